@@ -1,0 +1,10 @@
+from . import learners as learners
+from . import sampling as sampling
+from . import stats as stats
+from ._version import __version__ as __version__
+from .errors import FaultcastError as FaultcastError
+from .model.classifier import DefectClassifier as DefectClassifier
+from .model.storage import load_model as load_model
+from .model.training import train as train
+from .study.comparison import compare as compare
+from .tables import load_table as load_table

@@ -1,0 +1,12 @@
+from .bagging import BaggingClassifier as BaggingClassifier
+from .bayesnet import BayesNetClassifier as BayesNetClassifier
+from .blend import BlendClassifier as BlendClassifier
+from .boosting import AdaBoostM1Classifier as AdaBoostM1Classifier
+from .boosting import RealAdaBoostClassifier as RealAdaBoostClassifier
+from .boosting import RUSBoostClassifier as RUSBoostClassifier
+from .boosting import SMOTEBoostClassifier as SMOTEBoostClassifier
+from .c45 import C45Classifier as C45Classifier
+from .forest import ForestClassifier as ForestClassifier
+from .gain_ratio import GainRatioSelector as GainRatioSelector
+from .logistic import LogisticClassifier as LogisticClassifier
+from .network import NetworkClassifier as NetworkClassifier

@@ -1,0 +1,5 @@
+from .gans import CTGAN as CTGAN
+from .gans import CWGANGP as CWGANGP
+from .gans import GAN as GAN
+from .quality import sample_quality as sample_quality
+from .smote import SMOTE as SMOTE
