@@ -14,6 +14,17 @@ Indices = NDArray[np.int32]
 LEAF = -1
 
 
+def float32_threshold(threshold: ArrayLike) -> Floats:
+    """The ``t`` for which ``x <= t`` exactly when ``float32(x) <= threshold``.
+
+    scikit-learn's trees round their input to single precision, and `Trees` does not.
+    """
+    nearest = np.asarray(threshold, dtype=np.float32)
+    below = np.where(nearest > np.asarray(threshold), np.nextafter(nearest, -np.inf), nearest)
+    halfway = (below.astype(np.float64) + np.nextafter(below, np.inf)) / 2
+    return np.where(halfway.astype(np.float32) == below, halfway, np.nextafter(halfway, -np.inf))
+
+
 @dataclass(frozen=True, eq=False)
 class Trees(Form):
     """The mean of the leaf values that a row reaches, one in each tree.
