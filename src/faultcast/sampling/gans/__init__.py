@@ -1,0 +1,5 @@
+"""Over-samplers that learn the minority class with a generative adversarial network."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
