@@ -1,0 +1,9 @@
+from .catalogue import Dataset as Dataset
+from .catalogue import datasets as datasets
+from .glossary import describe_column as describe_column
+from .loading import load_table as load_table
+from .matching import as_features as as_features
+from .matching import load_like as load_like
+from .reading import Source as Source
+from .table import Roles as Roles
+from .table import Table as Table

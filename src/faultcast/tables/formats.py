@@ -1,0 +1,182 @@
+"""ARFF, spreadsheets, Parquet, JSON and DataFrames."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from faultcast.errors import DataError
+from faultcast.tables import limits, words
+from faultcast.tables.columns import to_cells
+from faultcast.tables.sheet import HEADER_ROWS, Sheet, build_sheet, find_header, without_furniture
+
+
+def read_frame(name: str, frame: pd.DataFrame) -> Sheet:
+    """A DataFrame's columns, and its index if that names the rows."""
+    header, cells = list(frame.columns), [to_cells(values) for _, values in frame.items()]
+    for level, title in enumerate(frame.index.names):
+        index = frame.index.get_level_values(level)
+        if title not in header and (title is not None or index.inferred_type == "string"):
+            header.append("index" if title is None else title)
+            cells.append(to_cells(index))
+    return build_sheet(name, header, cells)
+
+
+def read_parquet(name: str, data: bytes) -> Sheet:
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.py_buffer(data))
+        about = file.metadata
+        limits.check_shape(name, about.num_rows, about.num_columns)
+        groups = map(about.row_group, range(about.num_row_groups))
+        limits.check_bytes(name, sum(group.total_byte_size for group in groups))
+        table = file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(f"{name} is not a whole Parquet file. Export it again.") from error
+    header = [re.sub(r"^__index_level_\d+__$", "", title) for title in table.column_names]
+    return build_sheet(name, header, table.columns)
+
+
+def read_arff(name: str, data: bytes) -> Sheet:
+    import arff
+
+    text = "\n".join(line.strip() for line in data.decode().splitlines())
+    head, *body = re.split(r"(?im)^@data\b.*$", text, maxsplit=1)
+    rows = "".join(body)
+    # The decoder wants a space where WEKA also takes a tab or nothing.
+    head = re.sub(r"(?im)^(@\w+)[ \t]+", r"\1 ", head)
+    head = re.sub(r"(?im)^(@attribute [^{\n]*\S)\{", r"\1 {", head)
+    # Read as text, an identifier keeps its zeros, and a stray word spoils one cell only.
+    # Sparse rows need their types, for the value of each cell that they leave out.
+    kinds = r"date\b.*" if re.search(r"(?m)^\{", rows) else r"date\b.*|numeric|real|integer|\{.*\}"
+    title = r"""(?:'.*?'|".*?"|\S+)"""
+    head = re.sub(rf"(?im)^(@attribute {title})[ \t]+(?:{kinds})[ \t]*(?:%.*)?$", r"\1 string", head)
+    limits.check_shape(name, rows.count("\n"), head.lower().count("\n@attribute"))
+    try:
+        content = arff.loads(f"{head}@data{rows}" if body else head)
+    except (arff.ArffException, ValueError, IndexError) as error:
+        found = error.message if "%" in getattr(error, "message", "").replace("%d", "") else error
+        raise DataError(
+            f"{name} is not valid ARFF: {str(found)[:200]} Check that line against the "
+            "@attribute lines."
+        ) from error
+    header = [title for title, _ in content["attributes"]]
+    columns = zip(*content["data"], strict=True) if content["data"] else [()] * len(header)
+    return build_sheet(name, header, [to_cells(column) for column in columns])
+
+
+def read_workbook(name: str, data: bytes) -> list[Sheet]:
+    """Every visible sheet that holds a table."""
+    import python_calamine as calamine
+
+    try:
+        if data.startswith(b"PK"):
+            _check_extent(name, zipfile.ZipFile(io.BytesIO(data)))
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        grids = {
+            about.name: book.get_sheet_by_name(about.name).to_python()
+            for about in book.sheets_metadata
+            if about.visible == calamine.SheetVisibleEnum.Visible
+            and about.typ == calamine.SheetTypeEnum.WorkSheet
+        }
+    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+        raise DataError(
+            f"{name} cannot be read as a workbook ({error}). Remove any password, or save it "
+            "again as .xlsx or CSV."
+        ) from error
+    sheets = []
+    for title, grid in grids.items():
+        try:
+            top = find_header(name, grid[:HEADER_ROWS])
+        except DataError:
+            if len(grids) == 1:
+                raise
+            continue
+        columns = list(zip(*grid[top:], strict=True))
+        cells = [to_cells([None if c == "" else c for c in column[1:]]) for column in columns]
+        sheets.append(without_furniture(build_sheet(f"{name}#{title}", grid[top], cells)))
+    return sheets
+
+
+def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one far-off cell can cost gigabytes."""
+    limits.check_bytes(name, sum(member.file_size for member in archive.infolist()))
+    for member in archive.namelist():
+        with archive.open(member) as file:
+            extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', file.read(4096))
+        if extent:
+            width = sum((letter - 64) * 26**i for i, letter in enumerate(extent[1][::-1]))
+            limits.check_shape(name, int(extent[2]), width)
+
+
+def read_json(name: str, data: bytes) -> Sheet:
+    """Records, in an array or one to a line, or any layout of ``DataFrame.to_json``."""
+    text, values, position = data.decode(), [], 0
+    decoder, gap = json.JSONDecoder(), re.compile(r"\s*")
+    try:
+        while (position := gap.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+    except RecursionError:
+        raise _too_deep(name) from None
+    except ValueError as error:
+        raise DataError(f"{name} is not valid JSON: {error}. Is it cut off?") from error
+    columns: dict[str, dict[int, object]] = {}
+    records = _records(name, values[0]) if len(values) == 1 else values
+    for row, record in enumerate(records):
+        if not isinstance(record, dict):
+            raise DataError(
+                f"Row {row + 1:,} of {name} is {words.listing([str(record)])}, not an object. "
+                'Write each module as {"column": value, ...}.'
+            )
+        for key, value in _flatten(name, record):
+            columns.setdefault(key, {})[row] = value
+        limits.check_shape(name, len(records), len(columns))
+    cells = [to_cells(list(map(column.get, range(len(records))))) for column in columns.values()]
+    return build_sheet(name, list(columns), cells)
+
+
+def _records(name: str, value: Any) -> list[Any]:
+    if not isinstance(value, dict):
+        return value
+    inner = list(value.values())
+    try:
+        if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+            return [dict(zip(value["columns"], row, strict=True)) for row in value["data"]]
+        lists = [v for v in inner if isinstance(v, list) and v and isinstance(v[0], dict)]
+        if len(lists) == 1:
+            return lists[0]
+        if inner and all(isinstance(v, list) for v in inner):
+            return [dict(zip(value, row, strict=True)) for row in zip(*inner, strict=True)]
+    except (ValueError, TypeError) as error:
+        raise DataError(f"The rows or columns of {name} differ in length. Even them.") from error
+    if not inner or not all(isinstance(v, dict) for v in inner):
+        return [value]
+    if all(key.isdigit() for key in inner[0]):  # by column, then by row number
+        limits.check_shape(name, len(inner[0]), len(inner))
+        rows = dict.fromkeys(row for cells in inner for row in cells)
+        return [{title: cells.get(row) for title, cells in value.items()} for row in rows]
+    return [{"key": key, **record} for key, record in value.items()]
+
+
+def _flatten(name: str, record: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, object]]:
+    if depth > limits.MAX_NESTING:
+        raise _too_deep(name)
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from ((f"{key}.{k}", v) for k, v in _flatten(name, value, depth + 1))
+        else:
+            yield key, value
+
+
+def _too_deep(name: str) -> DataError:
+    return DataError(
+        f"{name} nests more than {limits.MAX_NESTING} levels deep, which is the limit. Write "
+        "each module as a flat object."
+    )
