@@ -1,5 +1,6 @@
 """One column's cells as written, and their reading as text, numbers or categories."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -51,6 +52,11 @@ def _as_text(value: object) -> str | None:
     return (
         None if value is None or value is pd.NaT else str(value).encode(errors="replace").decode()
     )
+
+
+def fold(text: str) -> str:
+    """What is left of a word when its case, and how it was typed, are ignored."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
 
 
 class Numbers(NamedTuple):
@@ -127,13 +133,13 @@ class Column:
             return None
 
     def _spelt_numbers(self, text: pa.Array) -> NDArray[np.float64]:
-        """Read numbers as people write them: ``1.234,5``, ``12%``, ``−3``, ``yes``."""
+        """Read numbers as people write them: ``1.234,5``, ``12%``, ``(3)``, ``yes``."""
         flags = pc.index_in(pc.ascii_lower(text), pa.array(list(_FLAGS)))
         if pc.all(pc.or_(flags.is_valid(), pc.is_in(text, pa.array(["0", "1"])))).as_py():
             text = pc.coalesce(pa.array(_FLAGS.values(), text.type).take(flags), text)
         percent = pc.ends_with(text, "%").to_numpy(zero_copy_only=False)
         text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), r"^'| ?%$", "")
-        text = pc.replace_substring(text, "−", "-")
+        text = pc.replace_substring_regex(text, r"^(?:\((.+)\)|(.+)-|[−–](.+))$", r"-\1\2\3")
         mark = decimal_mark(text) or self.decimal or self._refuse_ambiguity(text)
         bare = pc.replace_substring_regex(text, rf"[^-+\deE{mark}]", "")
         spelt = pc.match_substring_regex(text, _written_with(mark))
@@ -153,8 +159,8 @@ class Column:
     def categories(self, known: Iterable[str] = ()) -> pd.Categorical:
         """The cells as categories. Spellings that differ only in case are one, the first."""
         encoded = self.text.dictionary_encode()
-        spelling = {level.casefold(): level for level in known}
-        found = [spelling.setdefault(v.casefold(), v) for v in encoded.dictionary.to_pylist()]
+        spelling = {fold(level): level for level in known}
+        found = [spelling.setdefault(fold(v), v) for v in encoded.dictionary.to_pylist()]
         levels = {level: code for code, level in enumerate(sorted(set(found)))}
         codes = np.array([*(levels[level] for level in found), -1])
         return pd.Categorical.from_codes(

@@ -23,7 +23,9 @@ _DATES = [re.compile(pattern) for pattern in (_YEAR_FIRST, _YEAR_LAST, _MONTH_NA
 def holds_dates(column: Column) -> bool:
     """True of written dates, and of numbers too large to be counts under a name like ``date``."""
     if column.is_numeric:
-        return words.means_date(column.name) and bool((column.numbers.values > 20_000).any())
+        return words.means_date(column.name) and bool(
+            np.fmin.reduce(column.numbers.values) > 20_000
+        )
     sample = column.text.drop_null()[:20].to_pylist()
     return 2 * sum(any(date.fullmatch(text) for date in _DATES) for text in sample) > len(sample)
 

@@ -47,9 +47,9 @@ def _dialect(lines: list[str]) -> tuple[str, str]:
 
     sample = "".join([line for line in lines if line.strip()][:40])[:20_000]
     dialect = clevercsv.Detector().detect(sample, delimiters=",;\t|") if sample else None
-    if dialect is None:
-        return ",", '"'
-    return dialect.delimiter or " ", dialect.quotechar or '"'
+    if dialect is not None and dialect.delimiter:
+        return dialect.delimiter, dialect.quotechar or '"'
+    return " " if all(" " in line.strip() for line in sample.splitlines()) else ",", '"'
 
 
 def _parse(

@@ -15,6 +15,11 @@ from faultcast.tables import limits, words
 from faultcast.tables.columns import to_cells
 from faultcast.tables.sheet import HEADER_ROWS, Sheet, build_sheet, find_header, without_furniture
 
+_ATTRIBUTE = re.compile(
+    r"""(?im)^@attribute[ \t]+(?:'((?:\\.|[^'\n])*+)'|"((?:\\.|[^"\n])*+)"|([^\s{]++))"""
+    r"[ \t]*(\{.*\}|\w+).*"
+)
+
 
 def read_frame(name: str, frame: pd.DataFrame) -> Sheet:
     """A DataFrame's columns, and its index if that names the rows."""
@@ -46,28 +51,31 @@ def read_parquet(name: str, data: bytes) -> Sheet:
 def read_arff(name: str, data: bytes) -> Sheet:
     import arff
 
-    text = "\n".join(line.strip() for line in data.decode().splitlines())
-    head, *body = re.split(r"(?im)^@data\b.*$", text, maxsplit=1)
-    rows = "".join(body)
-    # The decoder wants a space where WEKA also takes a tab or nothing.
-    head = re.sub(r"(?im)^(@\w+)[ \t]+", r"\1 ", head)
-    head = re.sub(r"(?im)^(@attribute [^{\n]*\S)\{", r"\1 {", head)
-    # Read as text, an identifier keeps its zeros, and a stray word spoils one cell only.
-    # Sparse rows need their types, for the value of each cell that they leave out.
-    kinds = r"date\b.*" if re.search(r"(?m)^\{", rows) else r"date\b.*|numeric|real|integer|\{.*\}"
-    title = r"""(?:'.*?'|".*?"|\S+)"""
-    head = re.sub(rf"(?im)^(@attribute {title})[ \t]+(?:{kinds})[ \t]*(?:%.*)?$", r"\1 string", head)
-    limits.check_shape(name, rows.count("\n"), head.lower().count("\n@attribute"))
+    text = b"\n".join(line.strip() for line in data.splitlines()).decode()
+    is_sparse = re.search(r"(?m)^\{", text)
+    header = []
+
+    def declare(attribute: re.Match[str]) -> str:
+        """Declare a column by position, since the decoder refuses names that repeat."""
+        single, double, bare, kind = attribute.groups(default="")
+        header.append(bare or re.sub(r"\\(.)", r"\1", single + double))
+        # As text, an identifier keeps its zeros and a stray word spoils one cell only. But a
+        # cell that a sparse row leaves out is 0, or the first value declared.
+        if not is_sparse or kind.lower().startswith(("string", "date")):
+            kind = "string"
+        return f"@attribute a{len(header)} {'numeric' if kind.lower() == 'integer' else kind}"
+
+    text = re.sub(r"(?im)^@relation\b.*", "@relation table", _ATTRIBUTE.sub(declare, text))
+    limits.check_shape(name, text.count("\n") - len(header), len(header))
     try:
-        content = arff.loads(f"{head}@data{rows}" if body else head)
-    except (arff.ArffException, ValueError, IndexError) as error:
-        found = error.message if "%" in getattr(error, "message", "").replace("%d", "") else error
+        rows = arff.loads(text)["data"]
+    except arff.ArffException as error:
         raise DataError(
-            f"{name} is not valid ARFF: {str(found)[:200]} Check that line against the "
-            "@attribute lines."
+            f"{name} is not valid ARFF at line {error.line:,}. It needs @relation, then an "
+            "@attribute line for each column, then @data and rows that agree with those. Is it "
+            "cut off, or does a value need quotation marks?"
         ) from error
-    header = [title for title, _ in content["attributes"]]
-    columns = zip(*content["data"], strict=True) if content["data"] else [()] * len(header)
+    columns = zip(*rows, strict=True) if rows else [()] * len(header)
     return build_sheet(name, header, [to_cells(column) for column in columns])
 
 
@@ -80,7 +88,7 @@ def read_workbook(name: str, data: bytes) -> list[Sheet]:
             _check_extent(name, zipfile.ZipFile(io.BytesIO(data)))
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         grids = {
-            about.name: book.get_sheet_by_name(about.name).to_python()
+            about.name: book.get_sheet_by_name(about.name, load_merged_cells=False).to_python()
             for about in book.sheets_metadata
             if about.visible == calamine.SheetVisibleEnum.Visible
             and about.typ == calamine.SheetTypeEnum.WorkSheet
@@ -118,7 +126,7 @@ def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
 def read_json(name: str, data: bytes) -> Sheet:
     """Records, in an array or one to a line, or any layout of ``DataFrame.to_json``."""
     text, values, position = data.decode(), [], 0
-    decoder, gap = json.JSONDecoder(), re.compile(r"\s*")
+    decoder, gap = json.JSONDecoder(parse_float=str, parse_int=str), re.compile(r"\s*")
     try:
         while (position := gap.match(text, position).end()) < len(text):  # type: ignore[union-attr]
             value, position = decoder.raw_decode(text, position)

@@ -19,7 +19,7 @@ def is_identifier(column: Column) -> bool:
     if words.means_serial(name) or words.means_project(name) or words.means_release(name):
         return True
     if not column.is_numeric:
-        most = min(MAX_CATEGORIES, max(2, len(column) // 2))
+        most = min(MAX_CATEGORIES, max(2, (len(column) - column.text.null_count) // 2))
         return words.means_module(name) or column.distinct > most
     if words.means_module(name):
         return 2 * column.distinct > len(column)

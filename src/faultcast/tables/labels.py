@@ -1,5 +1,6 @@
 """Which column says whether a module was defective, and how it says so."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from faultcast.errors import DataError
 from faultcast.tables import words
-from faultcast.tables.columns import Column
+from faultcast.tables.columns import Column, fold
 from faultcast.tables.sheet import Sheet
 
 _DEFECTIVE = {"buggy", "bug", "defective", "defect", "faulty", "fault", "defectprone", "faultprone"}
@@ -42,24 +43,25 @@ def read_label(column: Column, positive: str | None = None) -> Label:
     numbers = np.full(len(levels) + 1, np.nan)
     numbers[codes] = column.numbers.values
     spelt = [
-        words.squash(level) if np.isnan(number) else f"{number:g}"
+        words.squash(fold(level)) if np.isnan(number) else f"{number:g}"
         for level, number in zip(levels, numbers, strict=False)
     ]
 
-    def label(chosen: list[bool], rule: str = "") -> Label:
-        meant = [level for level, yes in zip(levels, chosen, strict=True) if yes]
-        said = f"= {' or '.join(meant)}" if meant else f"is not {levels[0]}"
+    def label(chosen: list[bool], rule: str) -> Label:
         defective = np.array([*chosen, False])[codes]
-        return Label(name, f"{name} {rule or said}", defective, codes >= 0, bool(rule))
+        return Label(name, f"{name} {rule}", defective, codes >= 0, is_count=rule == "> 0")
 
     if positive is not None:
-        wanted = positive.strip().casefold()
-        same = [wanted in (level.casefold(), s) for level, s in zip(levels, spelt, strict=True)]
-        return label(same)
-    if words.means_no_defects(name):
+        wanted = fold(positive.strip())
+        same = [wanted in (fold(level), word) for level, word in zip(levels, spelt, strict=True)]
+        return label(same, f"= {positive}")
+    is_yes_or_no = set(spelt) <= _YES | _NO or set(spelt) == {"-1", "1"}
+    if is_yes_or_no and words.means_no_defects(name) and not set(spelt) <= _DEFECTIVE | _CLEAN:
         problem = "seems to mark the modules without defects"
-    elif set(spelt) <= _YES | _NO or set(spelt) == {"-1", "1"}:
-        return label([word in _YES for word in spelt])
+    elif is_yes_or_no:
+        meant = [level for level, word in zip(levels, spelt, strict=True) if word in _YES]
+        rule = f"= {' or '.join(meant)}" if meant else f"is not {levels[0]}"
+        return label([word in _YES for word in spelt], rule)
     elif (numbers[:-1] >= 0).all():
         return label(list(numbers[:-1] > 0), "> 0")
     else:
@@ -84,6 +86,15 @@ def label_candidates(sheet: Sheet) -> list[Column]:
         elif words.tells_of_defects(name):
             qualified.append(column)
     return plain or [c for c in sheet.columns.values() if _says_defective(c)] or qualified
+
+
+def is_another_label(column: Column) -> bool:
+    """Whether a column that was not chosen as the label also seems to give a verdict."""
+    if words.tells_of_defects(column.name) or words.means_no_defects(column.name):
+        return True
+    if words.means_label(column.name) and column.is_numeric and column.distinct == 2:
+        return True
+    return _says_defective(column)
 
 
 def _is_verdict(column: Column) -> bool:
@@ -118,6 +129,17 @@ def find_label(sheet: Sheet, name: str | None = None, positive: str | None = Non
             f"{words.listing(label.name for label in labels)}. Choose one with --label."
         )
     return min(labels, key=lambda label: (-label.known.sum(), label.is_count))
+
+
+def find_label_among_others(sheet: Sheet, name: str | None, positive: str | None) -> Label:
+    """As `find_label`, where ``positive`` may have been meant for a file spelt differently."""
+    label = find_label(sheet, name, positive)
+    if positive is not None and not label.defective.any():
+        with suppress(DataError):
+            usual = find_label(sheet, name)
+            if 0 < usual.defective.sum() < usual.known.sum():
+                return usual
+    return label
 
 
 def _is_whole(column: Column) -> bool:

@@ -1,7 +1,6 @@
 """Tables to train on."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from faultcast.errors import DataError
 from faultcast.tables import dates, identifiers, words
 from faultcast.tables.columns import StackedColumn
 from faultcast.tables.features import effort, feature_frame
-from faultcast.tables.labels import Label, find_label, label_candidates
+from faultcast.tables.labels import Label, find_label, find_label_among_others, label_candidates
 from faultcast.tables.reading import Source, read_sheet
 from faultcast.tables.roles import Choices, assign_roles
 from faultcast.tables.sheet import Sheet, as_names
@@ -61,7 +60,7 @@ def load_table(
     rule = "; ".join(dict.fromkeys(each.rule for each in labels))
     _require_both_classes(sheet.name, y, rule)
 
-    settled = {name.casefold() for name in (*unshared, *(each.name for each in labels))}
+    settled = {name.casefold() for name in unshared}
     dropped = [name for name in as_names(drop) if name.casefold() not in settled]
     choices = Choices(as_names(keep), dropped, as_names(id), time, group, size)
     _refuse_second_role(labels[0].name, choices)
@@ -101,13 +100,11 @@ def _find_labels(sheets: Sequence[Sheet], name: str | None, positive: str | None
     if name is not None and not any(sheet.find(name) for sheet in sheets):
         sheets[0].require(name, "--label")
     names = [name if name is not None and sheet.find(name) else None for sheet in sheets]
-    labels = [find_label(s, n, positive) for s, n in zip(sheets, names, strict=True)]
-    if positive is not None and any(label.defective.any() for label in labels):
-        for i, sheet in enumerate(sheets):
-            if not labels[i].defective.any():
-                with suppress(DataError):
-                    labels[i] = find_label(sheet, names[i])
-    return labels
+    pairs = list(zip(sheets, names, strict=True))
+    labels = [find_label(*pair, positive) for pair in pairs]
+    if positive is None or not any(label.defective.any() for label in labels):
+        return labels
+    return [find_label_among_others(*pair, positive) for pair in pairs]
 
 
 def _labelled(sheet: Sheet, label: Label) -> Sheet:
@@ -127,12 +124,10 @@ def _stack(sheets: Sequence[Sheet]) -> tuple[Sheet, list[str]]:
     """One sheet of the columns that all share, and the names of the others."""
     if len(sheets) == 1:
         return sheets[0], []
-    columns, used = {}, set()
-    for name in sheets[0].columns:
-        parts = [part for sheet in sheets if (part := sheet.find(name)) is not None]
-        if len(parts) == len(sheets):
-            columns[name] = StackedColumn(parts)
-            used.update(parts)
+    found = [sheet.find_all(sheets[0].columns) for sheet in sheets]
+    shared = [name for name in sheets[0].columns if all(name in each for each in found)]
+    columns = {name: StackedColumn([each[name] for each in found]) for name in shared}
+    used = {part for column in columns.values() for part in column.parts}
     unshared = [c.name for sheet in sheets for c in sheet.columns.values() if c not in used]
     names = [sheet.name for sheet in sheets]
     title = " + ".join(names) if len(names) <= 3 else f"{names[0]} + {len(names) - 1} more"

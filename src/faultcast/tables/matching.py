@@ -12,7 +12,7 @@ from faultcast.errors import DataError, did_you_mean
 from faultcast.tables import dates, identifiers, words
 from faultcast.tables.columns import Column, to_cells
 from faultcast.tables.features import effort, feature_frame
-from faultcast.tables.labels import Label, find_label, label_candidates
+from faultcast.tables.labels import Label, find_label_among_others, label_candidates
 from faultcast.tables.reading import Source, read_sheet
 from faultcast.tables.sheet import Sheet, as_names, build_sheet
 from faultcast.tables.table import Roles, Table
@@ -28,8 +28,7 @@ def load_like(
     """
     sheet = read_sheet(source, lambda sheet: all(map(sheet.find, roles.features)))
     features = _features(sheet, roles)
-    used = set(features.values())
-    rest = replace(sheet, columns={n: c for n, c in sheet.columns.items() if c not in used})
+    rest = sheet.without(set(features.values()))
     found = _label(sheet if label else rest, roles, label)
     named = [sheet.require(name, "--id") for name in as_names(id)]
     ids = named or _identifiers(rest, roles, found)
@@ -63,7 +62,7 @@ def as_features(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _features(sheet: Sheet, roles: Roles) -> dict[str, Column]:
-    features = {n: column for n in roles.features if (column := sheet.find(n)) is not None}
+    features = sheet.find_all(roles.features)
     if missing := [name for name in roles.features if name not in features]:
         spare = [name for name, column in sheet.columns.items() if column not in features.values()]
         hint = did_you_mean(missing[0], spare) if len(missing) == 1 and spare else ""
@@ -94,15 +93,11 @@ def _label(sheet: Sheet, roles: Roles, name: str | None) -> Label | None:
     else:
         # What training set aside, such as a count of major bugs, is not the label now either.
         aside = {sheet.find(name) for name in roles.excluded if not words.means_all_defects(name)}
-        sheet = replace(sheet, columns={n: c for n, c in sheet.columns.items() if c not in aside})
+        sheet = sheet.without({*aside, *map(sheet.find, roles.ids)})
         if not label_candidates(sheet):
             return None
     try:
-        label = find_label(sheet, name, roles.positive_value)
-        if roles.positive_value is not None and not label.defective.any():
-            with suppress(DataError):  # this file may spell its labels in the usual words
-                is_same = name == roles.label and sheet.columns[label.name].distinct == 1
-                label = label if is_same else find_label(sheet, name)
+        label = find_label_among_others(sheet, name, roles.positive_value)
     except DataError as error:
         sheet.notes.append(f"The predictions are not scored. {error}")
         return None
@@ -122,17 +117,12 @@ def _identifiers(sheet: Sheet, roles: Roles, label: Label | None) -> list[Column
         return known
     others = (roles.label, roles.time, label and label.name, *roles.excluded)
     taken = {sheet.find(name) for name in others if name}
-    return identifiers.most_telling_first(
-        column
-        for column in sheet.columns.values()
-        if column not in taken
-        and (
-            identifiers.is_identifier(column)
-            or column.distinct == len(column) > 0
-            and not column.is_numeric
-        )
-        and not dates.holds_dates(column)
-    )
+    spare = [c for c in sheet.without(taken).columns.values() if not dates.holds_dates(c)]
+    # Any text will do: no category of this file is a feature.
+    named = [
+        column for column in spare if not column.is_numeric or identifiers.is_identifier(column)
+    ]
+    return identifiers.most_telling_first(named)
 
 
 def _times(sheet: Sheet, roles: Roles) -> NDArray[np.float64] | None:

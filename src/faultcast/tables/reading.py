@@ -1,6 +1,6 @@
 """From a path, a catalogue name, standard input or a DataFrame to a sheet of cells.
 
-A format is told by its content, so a file's name does not matter and a pipe needs none.
+A format is told by its content where possible, so a pipe needs no name.
 """
 
 import bz2
@@ -92,9 +92,10 @@ def _read(
     if data.startswith(b"PAR1") and b"\0" in data[:1000]:
         return formats.read_parquet(name, data)
     data = _as_utf8(name, data)
-    if re.match(rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\b", data):
+    suffixes = set(name.casefold().split(".")[1:])
+    if "arff" in suffixes or re.match(rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\b", data):
         return formats.read_arff(name, data)
-    if re.match(rb'\s*(?:\{\s*["}]|\[\s*[\[\]{])', data):
+    if suffixes & {"json", "jsonl", "ndjson"} or re.match(rb'\s*(?:\{\s*["}]|\[\s*[\[\]{])', data):
         return formats.read_json(name, data)
     return read_delimited(name, data)
 
@@ -144,7 +145,8 @@ def _as_utf8(name: str, data: bytes) -> bytes:
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if match is None or "\0" in (text := str(match)):
         raise DataError(
-            f"{name} is not a table. Give CSV, TSV, ARFF, Excel, Parquet, JSON or JSON Lines."
+            f"{name} holds binary data that is not a table. Give CSV, TSV, ARFF, Excel, Parquet, "
+            "JSON or JSON Lines."
         )
     return text.removeprefix("\ufeff").encode()
 

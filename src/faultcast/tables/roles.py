@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from faultcast.errors import DataError
 from faultcast.tables import dates, identifiers, leaks, words
 from faultcast.tables.columns import Column
+from faultcast.tables.labels import is_another_label
 from faultcast.tables.sheet import Sheet
 from faultcast.tables.table import Roles
 
@@ -35,6 +36,9 @@ def assign_roles(sheet: Sheet, y: NDArray[np.bool_], choices: Choices) -> Roles:
     time = choices.time and sheet.require(choices.time, "--time").name
     group = choices.group and sheet.require(choices.group, "--group").name
 
+    if choices.size is not None:
+        keep |= {sheet.require(choices.size, "--size").name} - drop
+
     features, ids, dated, excluded = [], [], [], {}
     for name, column in sheet.columns.items():
         if name in keep:
@@ -43,8 +47,12 @@ def assign_roles(sheet: Sheet, y: NDArray[np.bool_], choices: Choices) -> Roles:
             continue
         elif name in drop:
             excluded[name] = "dropped on request"
-        elif words.tells_of_defects(name) or words.means_no_defects(name):
-            excluded[name] = "its name tells of defects"
+        elif is_another_label(column):
+            excluded[name] = "tells of defects"
+        elif original := _original(sheet, column):
+            excluded[name] = f"repeats {original!r}"
+        elif words.means_remarks(name) and not column.is_numeric:
+            excluded[name] = "holds free text"
         elif dates.holds_dates(column):
             dated.append(column)
         elif identifiers.is_identifier(column):
@@ -92,6 +100,13 @@ def _matching(sheet: Sheet, patterns: Sequence[str], flag: str) -> set[str]:
     return found
 
 
+def _original(sheet: Sheet, column: Column) -> str | None:
+    """The column that this one repeats, name and cells alike."""
+    name, _, repeat = column.name.rpartition(".")
+    is_copy = repeat.isdigit() and name in sheet.columns
+    return name if is_copy and sheet.columns[name].text.equals(column.text) else None
+
+
 def _size(sheet: Sheet, features: list[Column], asked: str | None) -> str | None:
     if asked is not None:
         if not _has_numbers(column := sheet.require(asked, "--size")):
@@ -100,6 +115,8 @@ def _size(sheet: Sheet, features: list[Column], asked: str | None) -> str | None
     size = words.first_named(words.SIZES, [c.name for c in features if _has_numbers(c)])
     if size is None:
         sheet.notes.append("No column looks like a size in lines. Name one with --size.")
+    elif words.squash(size) in words.ADDED and (sheet.columns[size].numbers.values % 1 > 0).any():
+        sheet.notes.append(f"{size!r} holds fractions, so effort is relative and not in lines.")
     return size
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from faultcast.errors import DataError, did_you_mean
 from faultcast.tables import limits, words
-from faultcast.tables.columns import Column, decimal_mark
+from faultcast.tables.columns import Column, decimal_mark, fold
 
 HEADER_ROWS = 100  # how far down a header is looked for
 
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,' \xa0]*([eE][-+]?\d+)?%?")
 _SUMMARY = re.compile(r"(?i)((grand |sub)?totals?|sum|average|mean|median)\s*:?")
-_REMARK = re.compile(r"#|\S+\s+\S")
+_REMARK = re.compile(r"[#`]|[^/ ]+ [^/]+$")
 
 
 @dataclass
@@ -37,18 +37,26 @@ class Sheet:
     def _spellings(self) -> dict[str, list[str]]:
         spellings: dict[str, list[str]] = {}
         for name in self.columns:
-            spellings.setdefault(words.squash(name), []).append(name)
+            spellings.setdefault(_loosely(name), []).append(name)
         return spellings
 
     def find(self, name: str) -> Column | None:
-        """The column of this name, whatever its case and word separators."""
+        """The one column of this name, whatever its case and word separators."""
         if name in self.columns:
             return self.columns[name]
-        for alike in (str.casefold, lambda spelt: re.sub(r"[\s_-]", "", spelt.casefold())):
-            for spelt in self._spellings.get(words.squash(name), ()):
-                if alike(spelt) == alike(name):
-                    return self.columns[spelt]
-        return None
+        alike = self._spellings.get(_loosely(name), [])
+        return self.columns[alike[0]] if len(alike) == 1 else None
+
+    def find_all(self, names: Iterable[str]) -> dict[str, Column]:
+        """The columns that `find` knows. None serves twice: Halstead's n1 is not his N1."""
+        found = {name: column for name in names if (column := self.find(name)) is not None}
+        claims = Counter(found.values())
+        return {name: c for name, c in found.items() if claims[c] == 1 or c.name == name}
+
+    def without(self, columns: Container[Column | None]) -> "Sheet":
+        """The other columns, with the same list of notes."""
+        kept = {name: column for name, column in self.columns.items() if column not in columns}
+        return Sheet(self.name, kept, self.notes)
 
     def require(self, name: str, flag: str) -> Column:
         if (column := self.find(name)) is None:
@@ -58,15 +66,19 @@ class Sheet:
         return column
 
 
+def _loosely(name: str) -> str:
+    return re.sub(r"[\s_-]", "", fold(name))
+
+
 def unique_names(header: Iterable[object]) -> list[str]:
     """Names for blank and repeated headings, as pandas gives them: ``Unnamed: 3``, ``name.1``."""
     names, taken, repeats = [], set(), Counter[str]()
     for position, heading in enumerate(header):
         name = base = " ".join(str(heading).split()) or f"Unnamed: {position}"
-        while name.casefold() in taken:
-            repeats[base.casefold()] += 1
-            name = f"{base}.{repeats[base.casefold()]}"
-        taken.add(name.casefold())
+        while name in taken:
+            repeats[base] += 1
+            name = f"{base}.{repeats[base]}"
+        taken.add(name)
         names.append(name)
     return names
 
@@ -122,15 +134,12 @@ def without_furniture(sheet: Sheet) -> Sheet:
         return sheet
     blank = _rows_where(columns[1:], lambda column: column.text.is_null(), len(sheet))
     first = columns[0].take(blank).strings()
-    remarks = [bool(_REMARK.match(text)) and len(columns) > 2 and "/" not in text for text in first]
+    remarks = [bool(_REMARK.match(text)) and len(columns) > 2 for text in first]
     headers = _rows_where(columns[-3:], _repeats_name, len(sheet))
     keep = np.ones(len(sheet), bool)
     keep[blank[first == ""]] = keep[blank[remarks]] = keep[headers] = False
     skipped = [*first[remarks]]
-    for row in np.flatnonzero(keep)[:0:-1]:
-        cells = (str(column.cells[row].as_py() or "").strip() for column in columns)
-        if not _SUMMARY.fullmatch(opening := next(filter(None, cells), "")):
-            break
+    for row, opening in _summaries(columns, np.flatnonzero(keep)).items():
         keep[row] = False
         skipped.append(opening)
     if keep.all():
@@ -141,6 +150,25 @@ def without_furniture(sheet: Sheet) -> Sheet:
         )
     rows = np.flatnonzero(keep)
     return Sheet(sheet.name, {column.name: column.take(rows) for column in columns}, sheet.notes)
+
+
+def _summaries(columns: Sequence[Column], rows: NDArray[np.intp]) -> dict[int, str]:
+    """The last rows that are called totals or averages, and are: a function may be named sum."""
+    called = {}
+    for row in rows[:0:-1][:5]:
+        cells = (str(column.cells[row].as_py() or "").strip() for column in columns)
+        if not _SUMMARY.fullmatch(opening := next(filter(None, cells), "")):
+            break
+        called[int(row)] = opening
+    votes = dict.fromkeys(called, 0)
+    for column in columns if called else ():
+        values = column.numbers.values
+        above = values[rows[: -len(called)]]
+        if len(above := above[~np.isnan(above)]):
+            figures = [above.sum(), above.mean(), np.median(above)]
+            for row in (row for row in called if not np.isnan(values[row])):
+                votes[row] += 1 if np.isclose(values[row], figures, 0.01, 0.05).any() else -1
+    return {row: opening for row, opening in called.items() if votes[row] >= 0}
 
 
 def _repeats_name(column: Column) -> pa.Array:

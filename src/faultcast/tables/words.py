@@ -6,15 +6,16 @@ Names are matched with their case and punctuation removed, so ``RealBugCount``,
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _BREAK = re.compile(r"[\W_]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 _DEFECT = (
-    r"(?:bug(?:gy|s)?|defect(?:ive|s)?|fault[sy]?|failures?|crash(?:es)?|incidents?"
+    r"(?:bug(?:gy|s)?|defect(?:ive|s)?|fault[sy]?|failures?|errors?|crash(?:es)?|incidents?"
     r"|hotfix(?:es)?|vulnerab(?:le|ility|ilities))"
 )
-_LOOKALIKE = r"\b(?:is|has|no|num)?debug|default|find ?bugs|spot ?bugs|halstead.*"
-_AFTER_RELEASE = r"^post$|(?:post|after) ?(?:release|deploy|ship)|^post (?:count|fix)"
+_LOOKALIKE = r"\b(?:is|has|no|num)?debug|default|find ?bugs|spot ?bugs|halstead.*|error ?handl"
+_AFTER_RELEASE = r"^post$|(?:post|after) ?(?:release|deploy|ship)|^post (?:count|fix)|future"
 _BEFORE_RELEASE = (
     r"until|prior(?!it)|previous|before|histor|earlier"
     rf"|\b(?:pre|prev|past)(?:\b|release|{_DEFECT})|{_DEFECT}(?:pre|prev|past)\b"
@@ -23,7 +24,7 @@ _FILLER = (
     r"(?:is|has|was|contains|any|real|actual|total|number|num|no|nr|n|of|count|cnt|found"
     r"|label|flag|status|class|prone|proneness|inducing|post|after|release|next|yn)"
 )
-_NEGATED = rf"{_DEFECT}(?:free|less)|(?:non|not|without){_DEFECT}|^(?:is)?(?:clean|ok|passed)$"
+_NEGATED = rf"{_DEFECT}(?:free|less)|(?:no|non|not|without){_DEFECT}|^(?:is)?(?:clean|ok|passed)$"
 _LABEL = r"(?:is|has)?(?:label|class|classlabel|target|outcome|y|problems?)"
 
 _MODULE = (
@@ -39,7 +40,7 @@ _SERIAL = (
     r"(?:id|no|number|index)"
 )
 _DATE = r"(?:date|datetime|timestamp)$|^date|^time$|(?:commit|author)time$|(?:ed)(?:at|on)$"
-_DATE_LOOKALIKE = r"update$|validate$|candidate$|since|days|age"
+_REMARKS = r"(?:remark|note|comment|description|message|summary|title|subject)s?"
 
 ADDED = ("la", "linesadded", "addedlines", "additions", "insertions")
 DELETED = ("ld", "linesdeleted", "deletedlines", "dellines", "linesremoved", "deletions")
@@ -52,9 +53,10 @@ SIZES = (
 )
 
 
-def split(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def split(name: str) -> tuple[str, ...]:
     """The words of a name in snake, camel or any other case."""
-    return [word for word in _BREAK.split(name) if word]
+    return tuple(word for word in _BREAK.split(name) if word)
 
 
 def squash(name: str) -> str:
@@ -115,7 +117,11 @@ def means_serial(name: str) -> bool:
 
 
 def means_date(name: str) -> bool:
-    return bool(re.search(_DATE, _stem(name))) and not re.search(_DATE_LOOKALIKE, _stem(name))
+    return bool(re.search(_DATE, _stem(name)))
+
+
+def means_remarks(name: str) -> bool:
+    return bool(re.fullmatch(_REMARKS, _stem(name)))
 
 
 def first_named(wanted: Iterable[str], names: Iterable[str]) -> str | None:
