@@ -1,7 +1,7 @@
 """Compile a function once per shape, and keep the machine code in memory and on disk.
 
-JAX's own disk cache is switched on for a whole process, and only once, so using it would take it
-away from the user. It would also trace each function again in every process.
+JAX's own disk cache can be switched on only for a whole process, so using it would take it away
+from the user. It would also trace each function again in every process.
 """
 
 import functools
@@ -22,9 +22,15 @@ from jax.experimental.serialize_executable import deserialize_and_load, serializ
 
 from faultcast import files, progress
 
-CPU_OPTIONS: dict[str, Any] = {}
+CPU_OPTIONS = {
+    # No sum may be split among the cores, or its rounding would depend on their number.
+    "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
+    "xla_cpu_multi_thread_eigen": False,
+    "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+    "xla_cpu_prefer_vector_width": 512,
+}
 
-_compiled: dict[str, Callable[..., Any]] = {}
+_in_memory: dict[str, jax.stages.Compiled] = {}
 _lock = threading.Lock()
 
 
@@ -35,48 +41,49 @@ def compiled(
     *,
     returns: Any,
     donate: bool = False,
-) -> Callable[..., Any]:
+) -> jax.stages.Compiled:
     """``function(game, ...)`` as machine code for anything shaped like ``arguments``.
 
     ``returns`` is nested like the result. ``donate`` lets the code overwrite its first argument.
     """
     device = jax.devices()[0]
-    shapes = jax.tree.map(lambda array: (array.shape, str(array.dtype)), arguments)
+    shapes = [(array.shape, array.dtype.char) for array in jax.tree.leaves(arguments)]
     identity = (function.__name__, game, shapes, device.device_kind, _toolchain())
     key = hashlib.sha256(repr(identity).encode()).hexdigest()
-    if key in _compiled:
-        return _compiled[key]
+    if key in _in_memory:
+        return _in_memory[key]
+
+    path = files.cache_folder("jax") / key
     with _lock:
-        path = files.cache_folder("jax") / key
-        if key not in _compiled:
-            with suppress(OSError, zlib.error, jax.errors.JaxRuntimeError):  # absent or damaged
-                _compiled[key] = deserialize_and_load(
+        if key not in _in_memory:
+            try:
+                _in_memory[key] = deserialize_and_load(
                     zlib.decompress(path.read_bytes()),
                     jax.tree.structure((arguments, {})),
                     jax.tree.structure(returns),
                     execution_devices=[device],
                 )
-        if key not in _compiled:
-            if donate:
-                progress.note(
-                    "Compiling the networks for this shape. It takes a few seconds, once."
-                )
-            jitted = jax.jit(functools.partial(function, game), donate_argnums=(0,) * donate)
-            with (
-                jax.enable_x64(False),
-                jax.numpy_rank_promotion("allow"),
-                jax.numpy_dtype_promotion("standard"),
-                jax.default_matmul_precision("float32"),
-                jax.disable_jit(False),
-            ):
-                code = jitted.lower(*arguments).compile(
-                    CPU_OPTIONS if device.platform == "cpu" else None
-                )
-            _compiled[key] = code
-            with suppress(OSError):  # nowhere to write: compile in each process instead
-                path.parent.mkdir(parents=True, exist_ok=True)
-                files.write_atomically(path, zlib.compress(serialize(code)[0]))
-    return _compiled[key]
+            except (OSError, zlib.error, jax.errors.JaxRuntimeError):  # absent or damaged
+                progress.note(f"Compiling the GAN's {function.__name__} step for this shape, once.")
+                jitted = jax.jit(functools.partial(function, game), donate_argnums=(0,) * donate)
+                _in_memory[key] = _compile(jitted, arguments, device)
+                with suppress(OSError):  # nowhere to write: compile in each process instead
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    files.write_atomically(path, zlib.compress(serialize(_in_memory[key])[0]))
+    return _in_memory[key]
+
+
+def _compile(jitted: Any, arguments: tuple[Any, ...], device: Any) -> jax.stages.Compiled:
+    # These settings hold in this thread only, and only here.
+    with (
+        jax.enable_x64(False),
+        jax.disable_jit(False),
+        jax.numpy_rank_promotion("allow"),
+        jax.numpy_dtype_promotion("standard"),
+        jax.default_matmul_precision("float32"),
+        jax.default_device(device),
+    ):
+        return jitted.lower(*arguments).compile(CPU_OPTIONS if device.platform == "cpu" else None)
 
 
 @functools.cache
@@ -87,7 +94,6 @@ def _toolchain() -> list[object]:
         hashlib.sha256(sources).hexdigest(),
         [package.__version__ for package in (jax, jaxlib, optax)],
         os.environ.get("XLA_FLAGS"),
-        CPU_OPTIONS,
         llvmlite.binding.get_host_cpu_name(),
         llvmlite.binding.get_host_cpu_features().flatten(),
     ]

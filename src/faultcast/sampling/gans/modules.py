@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from pandas.api.types import is_any_real_numeric_dtype
 from sklearn.utils import check_array
 
-from faultcast.errors import DataError, check_number
+from faultcast.errors import DataError
 from faultcast.forms.base import Floats
+from faultcast.sampling.quality import categorical_mask
 
 MAX_MAGNITUDE = 1e300  # a column's range must itself be a finite number
 
@@ -22,13 +23,11 @@ class Columns:
     def __init__(self, X: Any, categorical_features: Sequence[int] | None) -> None:
         self.template = X.iloc[:0].copy() if isinstance(X, pd.DataFrame) else X[:0].copy()
         frame = pd.DataFrame(X).infer_objects()
-        listed = [] if categorical_features is None else list(np.ravel(categorical_features))
-        for index in listed:
-            check_number("Each of categorical_features", index, 0, X.shape[1] - 1, whole=True)
+        listed = categorical_mask(categorical_features, X.shape[1])
         self.levels = {
             index: pd.Index(column.unique())
             for index, (_, column) in enumerate(frame.items())
-            if index in listed or not is_any_real_numeric_dtype(column.dtype)
+            if listed[index] or not is_any_real_numeric_dtype(column.dtype)
         }
         self.categorical = np.isin(np.arange(X.shape[1]), list(self.levels))
 

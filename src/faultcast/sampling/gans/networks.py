@@ -147,7 +147,7 @@ class TabularGame(WassersteinGame):
     ) -> Array:
         x = jnp.hstack([noise.normal((len(conditions), self.n_noise)), conditions])
         for layer in generator[:-1]:
-            hidden = x @ layer["weights"]
+            hidden = _product(x, layer["weights"])
             hidden -= hidden[:n_reference].mean(axis=0)
             scale = layer["gain"] * jax.lax.rsqrt(jnp.mean(hidden[:n_reference] ** 2, 0) + 1e-5)
             x = jnp.hstack([jax.nn.relu(hidden * scale + layer["bias"]), x])
@@ -181,8 +181,27 @@ def gradient_penalty(judge: Callable[[Array], Array], points: Array) -> Array:
     return jnp.mean((slopes - 1) ** 2)
 
 
+@jax.custom_vjp
+def _product(x: Array, weights: Array) -> Array:
+    """``x @ weights``, with a gradient that is the same on any number of cores.
+
+    XLA gives a product whose left side is a transposed view to a kernel that splits its sums among
+    the cores, which changes their rounding. Barriers make each transpose a copy instead.
+    """
+    return x @ weights
+
+
+def _product_gradient(factors: tuple[Array, Array], outer: Array) -> tuple[Array, Array]:
+    x, weights = factors
+    barrier = jax.lax.optimization_barrier
+    return _product(outer, weights.T), barrier(_product(barrier(x.T), outer))
+
+
+_product.defvjp(lambda *factors: (_product(*factors), factors), _product_gradient)
+
+
 def _dense(layer: Layer, x: Array) -> Array:
-    return x @ layer["weights"] + layer["bias"]
+    return _product(x, layer["weights"]) + layer["bias"]
 
 
 def _block_sums(x: Array, layout: Layout) -> Array:
