@@ -17,6 +17,7 @@ from faultcast.learners import gini
 from faultcast.learners.base import Learner
 from faultcast.learners.c45 import C45Classifier
 from faultcast.learners.scans import TOLERANCE
+from faultcast.learners.screening import hopeful_columns, pack_blocks
 from faultcast.learners.sorting import (
     MAX_MEMBERS,
     SortedLearner,
@@ -103,22 +104,25 @@ class _RealBoosting(Learner):
         check_number("max_depth", self.max_depth, 1, 1e9, whole=True)
         rows, defective = self._training_data(X, y)
         largest = np.finfo(np.float32).max
-        rounded = rows.clip(-largest, largest).astype(np.float32).astype(np.float64)
+        rounded: Any = rows.clip(-largest, largest, out=np.empty(rows.shape, np.float32))
         return SortedTable.of(rounded, defective, weights)
 
     def _boost(self, table: SortedTable, sampler: Sampler | None = None) -> Self:
         table = table.reweighted(np.maximum(table.weights / table.weights.sum(), gini.EPSILON))
-        # A leaf that is pure in a sample is seldom pure in the table. Unsmoothed, its few
-        # mistakes there would take nearly all the weight.
-        smoothing = 1 / len(table.X) if sampler else 0.0
-        trees, root = [], np.zeros(1, np.int32)
+        blocks = pack_blocks(table.values, table.rows, table.signed_weights)
+        trees, root, depth = [], np.zeros(1, np.int32), int(self.max_depth)
         for _ in range(self.n_estimators):
-            sample = sampler(table) if sampler else table
-            tree = gini.grow(
-                sample.values, sample.rows, sample.signed_weights, int(self.max_depth), smoothing
-            )
+            if sampler:
+                # A leaf that is pure in a sample is seldom pure in the table. Unsmoothed, its
+                # few mistakes there would take nearly all the weight.
+                sample, smoothing = sampler(table), 1 / len(table.X)
+                hopeful = np.ones(len(table.values), dtype=bool)
+            else:
+                sample, smoothing, hopeful = table, 0.0, hopeful_columns(*blocks, table.weights)
+            signed = sample.signed_weights
+            tree = gini.grow(sample.values, sample.rows, signed, hopeful, depth, smoothing)
             trees.append(Trees(root, *tree, leaves="log-odds"))
-            if not gini.reweight(*tree, table.X, table.signed_weights, table.weights):
+            if not gini.reweight(*tree, table.X, table.defective, table.weights):
                 break
         self.form_ = Trees.join(trees)
         tests = self.form_.feature != LEAF
@@ -234,7 +238,7 @@ class SMOTEBoostClassifier(_RealBoosting):
         def oversample(table: SortedTable) -> SortedTable:
             new, seeds = neighbourhood.draw(n_new, random)
             source = np.concatenate([np.arange(len(table.X)), smaller[seeds]])
-            rows = np.vstack([table.X, new.astype(np.float32)])
+            rows = np.vstack([table.X, new], dtype=np.float32)
             return SortedTable.of(rows, table.defective[source], table.weights[source])
 
         return self._boost(table, oversample)

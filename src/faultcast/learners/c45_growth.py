@@ -20,6 +20,7 @@ from faultcast.learners.scans import (
     keep_rows,
     lowest,
     midpoint,
+    subset,
     xlog2x,
 )
 
@@ -145,9 +146,10 @@ def grow(values: Floats, rows: Rows, signed: Floats, copies: Floats, min_leaf: f
                 wanted[rows[f, i]] = i >= n_known or (i >= cut) == side
             child_values, child_rows = values, rows
             if side == lighter:
-                child_values = np.empty((n_features, size))
-                child_rows = np.empty((n_features, size), np.uint32)
-            keep_rows(values, rows, wanted, size, child_values, child_rows)
+                child_values, child_rows = subset(values, rows, wanted, size)
+            else:
+                for g in range(n_features):
+                    keep_rows(values[g], rows[g], wanted, values[g, :size], rows[g, :size])
 
             # Rows that lack the value, which come last in this column, are shared out.
             share = sides[side] / (sides[0] + sides[1])

@@ -7,11 +7,11 @@ Its path has an entry per level: the node, its number of rows and how many child
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from faultcast.forms.base import Floats
 from faultcast.forms.trees import LEAF
 from faultcast.jit import kernel
+from faultcast.learners.base import Flags
 from faultcast.learners.c45_growth import Nodes
 from faultcast.learners.scans import TOLERANCE, Rows, class_weights
 
@@ -32,7 +32,7 @@ def collapse(nodes: Nodes) -> None:
 
 
 @kernel
-def reachable(nodes: Nodes) -> NDArray[np.bool_]:
+def reachable(nodes: Nodes) -> Flags:
     """Which nodes are still part of the tree."""
     reached = np.empty(len(nodes), np.bool_)
     for index in range(len(nodes)):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from faultcast.forms.base import Floats
 from faultcast.forms.binned import Indices, family_cells
 from faultcast.jit import kernel
+from faultcast.learners.base import Flags
 from faultcast.learners.sorting import SortedTable
 
 MAX_CELLS = 65_536  # in one column's table
@@ -46,7 +47,7 @@ def _count(
     size: int,
     parent: Indices,
     n_parent_bins: int,
-    defective: NDArray[np.bool_],
+    defective: Flags,
     weights: Floats,
 ) -> Floats:
     """The class weights in a table that gains ``parent`` as its first axis."""
@@ -58,7 +59,7 @@ def _count(
 
 @kernel
 def _score(counts: Floats, n_bins: int, alpha: float) -> float:
-    """The log likelihood of a column's bins, under a Dirichlet prior for each state of its parents."""
+    """The log likelihood of a column's bins, with a Dirichlet prior per state of its parents."""
     score = 0.0
     for start in range(0, len(counts), n_bins):
         for label in range(2):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from faultcast.forms.base import Floats
 from faultcast.jit import kernel
+from faultcast.learners.base import Flags
 
 Rows = NDArray[np.uint32]
 
@@ -21,18 +22,23 @@ LOG2_SERIES = tuple(2 / math.log(2) / power for power in range(19, 0, -2))
 
 
 @kernel
-def keep_rows(
-    values: Floats, rows: Rows, wanted: NDArray[np.bool_], n: int, to_values: Floats, to_rows: Rows
-) -> None:
-    """Copy the ``n`` wanted rows of each column, in order. The copy may overwrite its source."""
-    for column in range(len(values)):
-        source = target = np.uint64(0)
-        while target < np.uint64(n):
-            row = rows[column, source]
-            to_values[column, target] = values[column, source]
-            to_rows[column, target] = row
-            source += ONE
-            target += np.uint64(wanted[row])
+def keep_rows(values: Floats, rows: Rows, wanted: Flags, to_values: Floats, to_rows: Rows) -> None:
+    """Fill a column with the wanted rows of another, in order. It may overwrite its source."""
+    source = target = np.uint64(0)
+    while target < np.uint64(len(to_rows)):
+        row = rows[source]
+        to_values[target], to_rows[target] = values[source], row
+        source += ONE
+        target += np.uint64(wanted[row])
+
+
+@kernel
+def subset(values: Floats, rows: Rows, wanted: Flags, n: int) -> tuple[Floats, Rows]:
+    """New sorted columns of the ``n`` wanted rows."""
+    to_values, to_rows = np.empty((len(values), n)), np.empty((len(values), n), np.uint32)
+    for f in range(len(values)):
+        keep_rows(values[f], rows[f], wanted, to_values[f], to_rows[f])
+    return to_values, to_rows
 
 
 @kernel

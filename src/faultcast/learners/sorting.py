@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from faultcast.errors import SettingsError
 from faultcast.forms.base import Floats
 from faultcast.learners.base import Flags, Learner, row_weights
-from faultcast.learners.scans import Rows, keep_rows
+from faultcast.learners.scans import Rows, subset
 
 MAX_MEMBERS = 100_000  # of one ensemble
 
@@ -59,9 +59,7 @@ class SortedTable:
     def resampled(self, times: Floats) -> Self:
         """The table with each row drawn so many ``times``, without sorting again."""
         drawn = times > 0
-        shape = len(self.values), np.count_nonzero(drawn[self.rows[0]])
-        values, rows = np.empty(shape), np.empty(shape, np.uint32)
-        keep_rows(self.values, self.rows, drawn, shape[1], values, rows)
+        values, rows = subset(self.values, self.rows, drawn, int(drawn[self.rows[0]].sum()))
         return replace(
             self, weights=self.weights * times, copies=self.copies * times, values=values, rows=rows
         )
@@ -74,7 +72,7 @@ def sort_columns(X: Floats) -> tuple[Floats, Rows]:
     integer of the same order, whose lowest bits give way to the row number.
     """
     n_rows, n_features = X.shape
-    values = np.add(X.T, 0.0, order="C")  # adding zero turns -0.0 into 0.0
+    values = np.add(X.T, 0.0, order="C", dtype=float)  # adding zero turns -0.0 into 0.0
     rows = np.empty(values.shape, np.uint32)
     numbers, low_bits = np.arange(n_rows), (1 << n_rows.bit_length()) - 1
     step = max(1, 32_768 // n_rows)  # columns that fit the processor's cache together

@@ -22,7 +22,7 @@ class Neighbourhood:
     def __init__(
         self, rows: Floats, k_neighbors: int, categorical_features: Sequence[int] | None = None
     ) -> None:
-        self.rows = rows
+        self.rows = rows.astype(float)
         self.is_category = category_mask(categorical_features, rows.shape[1])
         self.neighbours = np.zeros((1, 1), np.intp)  # a lone row is its own neighbour
         if len(rows) > 1:

@@ -1,0 +1,137 @@
+"""Time the trees, Bayes nets and ensembles beside WEKA and scikit-learn, on one core.
+
+    python benchmarks/weka.py jm1
+    python benchmarks/weka.py 200k --only c45 bayesnet
+    python benchmarks/weka.py 200k --only boosted-c45 --members 3
+
+It needs a JDK and WEKA (Debian: `apt install default-jdk weka`, or set WEKA_JAR). Times are CPU
+seconds of a whole fit, sorting and input checks included, after a warm-up on both sides. The
+last column is the largest difference between the two sides' probabilities on held-out rows.
+"""
+
+import argparse
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from sklearn.ensemble import AdaBoostClassifier
+
+import faultcast
+from faultcast.learners import (
+    AdaBoostM1Classifier,
+    BaggingClassifier,
+    BayesNetClassifier,
+    C45Classifier,
+    RealAdaBoostClassifier,
+)
+
+WEKA_JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
+J48, BAYES_NET = "weka.classifiers.trees.J48", "weka.classifiers.bayes.BayesNet"
+BAGGING, BOOSTING = "weka.classifiers.meta.Bagging", "weka.classifiers.meta.AdaBoostM1"
+
+
+def methods(members):
+    """Each method's estimator, and WEKA's command line for it if WEKA is its peer."""
+    return {
+        "c45": (C45Classifier(), J48),
+        "bayesnet": (BayesNetClassifier(), f"{BAYES_NET} -D"),
+        "bagged-c45": (BaggingClassifier(n_estimators=members), f"{BAGGING} -I {members} -W {J48}"),
+        "boosted-c45": (
+            AdaBoostM1Classifier(n_estimators=members),
+            f"{BOOSTING} -I {members} -W {J48}",
+        ),
+        "adaboost": (RealAdaBoostClassifier(), None),
+    }
+
+
+def load(name):
+    """Training rows, their labels and test rows."""
+    if name == "jm1":
+        table = faultcast.load_table("nasa-dpp/JM1")
+        X = table.X.to_numpy(float)
+        train = np.arange(len(X)) % 5 != 4
+        return X[train], table.y[train], X[~train]
+    X, y = synthetic_modules(210_000, 21)
+    return X[:200_000], y[:200_000], X[200_000:]
+
+
+def synthetic_modules(n_rows, n_features):
+    """Long-tailed metrics that grow with size: counts, and measures with two decimals.
+
+    About a fifth of the rows are defective, and the labels are about as noisy as JM1's.
+    """
+    random = np.random.default_rng(0)
+    size, style = random.normal(size=(2, n_rows, 1))
+    own = random.normal(size=(n_rows, n_features))
+    centre, pull = random.uniform(0, 4, n_features), random.uniform(-0.6, 0.6, n_features)
+    X = np.exp(centre + size + pull * style + 0.5 * own).round(2)
+    X[:, ::2] = X[:, ::2].round()
+    risk = -1.6 + 0.8 * size[:, 0] + 0.5 * style[:, 0] + 0.5 * own[:, 0] * own[:, 1]
+    return X, risk + random.logistic(size=n_rows) > 0
+
+
+def write_arff(path, X, y):
+    """The defective class comes first, as in the NASA files, so that it wins WEKA's ties."""
+    lines = ["@relation modules", *(f"@attribute x{i} numeric" for i in range(X.shape[1]))]
+    lines += ["@attribute defective {True,False}", "@data"]
+    for row, label in zip(X.tolist(), y.tolist(), strict=True):
+        lines.append(",".join(map(repr, [*row, label])).replace("nan", "?"))
+    path.write_text("\n".join(lines))
+
+
+def run_weka(command, X, y, X_test, repeats=0):
+    """WEKA's seconds per fit and its probabilities. Without ``repeats`` it is not timed."""
+    with tempfile.TemporaryDirectory() as folder:
+        train, test = Path(folder, "train.arff"), Path(folder, "test.arff")
+        write_arff(train, X, y)
+        write_arff(test, X_test, np.zeros(len(X_test), bool))
+        java = ["java", "-Xmx6g", "-Xss256m", "-XX:+UseSerialGC", "-cp", WEKA_JAR]
+        peer = Path(__file__).with_name("WekaPeer.java")
+        arguments = [*java, peer, train, test, str(repeats), *command.split()]
+        run = subprocess.run(arguments, capture_output=True, text=True)  # WEKA warns at each fit
+    if run.returncode:
+        raise SystemExit(run.stderr)
+    seconds, *numbers = map(float, run.stdout.split())
+    return seconds, np.array(numbers)
+
+
+def time_fit(model, X, y, repeats):
+    model.fit(X[:2000], y[:2000])
+    seconds = []
+    for _ in range(repeats):
+        start = time.process_time()
+        model.fit(X, y)
+        seconds.append(time.process_time() - start)
+    return np.median(seconds)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("table", choices=["jm1", "200k"])
+    parser.add_argument("--only", nargs="+", choices=list(methods(1)), default=list(methods(1)))
+    parser.add_argument("--members", type=int, default=10, help="of bagged and boosted C4.5")
+    args = parser.parse_args()
+    X, y, X_test = load(args.table)
+    repeats = 5 if args.table == "jm1" else 1
+
+    print(f"{len(X):,} rows, {X.shape[1]} features\n")
+    print("| Method | faultcast (s) | Peer | Peer (s) | Times faster | Largest difference |")
+    print("|---|--:|---|--:|--:|--:|")
+    for name in args.only:
+        model, command = methods(args.members)[name]
+        ours, difference = time_fit(model, X, y, 2 * repeats + 1), "not comparable"
+        if command:
+            peer, (theirs, expected) = "WEKA", run_weka(command, X, y, X_test, repeats)
+            if not isinstance(model, BaggingClassifier):  # which draws other samples than Java
+                difference = f"{np.abs(model.predict_proba(X_test)[:, 1] - expected).max():.0e}"
+        else:  # whose AdaBoost is now SAMME, with the same stumps to find
+            peer, theirs = "scikit-learn", time_fit(AdaBoostClassifier(), X, y, repeats)
+        cells = name, f"{ours:.4f}", peer, f"{theirs:.3f}", f"{theirs / ours:.1f}", difference
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
