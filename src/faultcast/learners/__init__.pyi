@@ -10,3 +10,4 @@ from .forest import ForestClassifier as ForestClassifier
 from .gain_ratio import GainRatioSelector as GainRatioSelector
 from .logistic import LogisticClassifier as LogisticClassifier
 from .network import NetworkClassifier as NetworkClassifier
+from .size import SizeClassifier as SizeClassifier

@@ -1,7 +1,7 @@
 """The estimator contract, shared by every learner."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,6 +29,7 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
 
     classes_: NDArray[Any]
     form_: Form
+    scores_held_out: ClassVar[bool] = False  # whether `fit` also sets ``held_out_``
 
     @abstractmethod
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -66,7 +67,9 @@ def two_classes(labels: NDArray[Any]) -> tuple[NDArray[Any], Flags]:
     check_classification_targets(labels)
     classes = np.unique(labels)
     if len(classes) > 2:
-        raise DataError(f"Only binary classification is supported, but y has {len(classes)} classes.")
+        raise DataError(
+            f"Only binary classification is supported, but y has {len(classes)} classes."
+        )
     if len(classes) < 2:
         raise DataError("y has only one class. Training needs both clean and defective modules.")
     return classes, labels == classes[1]

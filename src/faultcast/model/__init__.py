@@ -1,0 +1,1 @@
+"""Method names to a pipeline; calibration, choice and reasons; the model file."""

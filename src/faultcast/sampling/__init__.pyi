@@ -1,3 +1,5 @@
+from .borders import ADASYN as ADASYN
+from .borders import BorderlineSMOTE as BorderlineSMOTE
 from .gans import CTGAN as CTGAN
 from .gans import CWGANGP as CWGANGP
 from .gans import GAN as GAN

@@ -1,0 +1,55 @@
+"""From a method's raw score to a probability and a flag."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from faultcast.forms import Inputs
+from faultcast.forms.base import Floats, logit, sigmoid
+from faultcast.threads import in_threads
+
+BLOCK = 8192
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Platt scaling of the score's log-odds. It always rises, so it never changes a ranking."""
+
+    margin: float
+    slope: float
+    intercept: float
+
+    def __call__(self, score: Floats) -> Floats:
+        return sigmoid(self.slope * logit(score, self.margin) + self.intercept)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A module is flagged when its probability reaches the threshold, which ``why`` explains."""
+
+    calibration: Calibration | None
+    threshold: float
+    why: str
+
+    def probability(self, score: Floats) -> Floats:
+        return self.calibration(score) if self.calibration else score
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """A fitted pipeline with its decision: all that prediction needs."""
+
+    form: Inputs
+    decision: Decision
+
+    def probability(self, X: Floats, n_jobs: int | None = None) -> Floats:
+        return self.decision.probability(raw_scores(self.form, X, n_jobs))
+
+    def flags(self, probability: Floats) -> np.ndarray:
+        return probability >= self.decision.threshold
+
+
+def raw_scores(form: Inputs, X: Floats, n_jobs: int | None = None) -> Floats:
+    """The form's probabilities, a block of rows at a time."""
+    blocks = [X[start : start + BLOCK] for start in range(0, len(X), BLOCK)]
+    return np.concatenate([np.empty(0), *in_threads(form.probability, blocks, n_jobs)])

@@ -1,0 +1,1 @@
+from .scores import Outcome as Outcome

@@ -1,0 +1,116 @@
+"""Ways to hold rows out: at random, by group or forward in time."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+class Split(NamedTuple):
+    train: Rows
+    test: Rows
+
+
+def stratified_folds(defective: Flags, n_folds: int, seed: int) -> Rows:
+    """A fold for each row, dealing out each shuffled class in turn."""
+    shuffled = np.random.default_rng(seed).permutation(len(defective))
+    folds = np.empty(len(defective), dtype=np.intp)
+    folds[shuffled[np.argsort(defective[shuffled], kind="stable")]] = np.arange(len(folds))
+    return folds % n_folds
+
+
+def group_folds(groups: NDArray[Any], n_folds: int) -> Rows:
+    """A fold for each row that keeps groups whole: largest first, into the smallest fold."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    fold_of, totals = np.empty(len(sizes), dtype=np.intp), [0] * n_folds
+    for index in np.argsort(-sizes, kind="stable"):
+        fold_of[index] = smallest = totals.index(min(totals))
+        totals[smallest] += sizes[index]
+    return fold_of[group]
+
+
+def time_folds(times: NDArray[Any], n_folds: int) -> Rows:
+    """Period 0 is the older half, and the rest is cut into ``n_folds``. No date is divided."""
+    dates, date, sizes = np.unique(times, return_inverse=True, return_counts=True)
+    middle = (sizes.cumsum() - sizes / 2) / len(times)
+    period = np.ceil((2 * middle - 1) * n_folds).clip(0).astype(np.intp)
+    period[0] = 0
+    period[-1] = n_folds if len(dates) > 1 else 0
+    return period[date]
+
+
+def splits_of(folds: Rows, *, forward: bool = False) -> list[Split]:
+    """Hold out each fold in turn. Going ``forward``, only earlier folds train."""
+    splits = (
+        Split(
+            np.flatnonzero(folds < fold if forward else folds != fold),
+            np.flatnonzero(folds == fold),
+        )
+        for fold in np.unique(folds)
+    )
+    return [split for split in splits if len(split.train)]
+
+
+def rarer_count(defective: Flags) -> int:
+    """The size of the smaller class."""
+    return int(min(defective.sum(), (~defective).sum()))
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """One set of folds for a table, which nested splits reuse so that they can share fits.
+
+    The model that leaves out folds 1 and 2 scores fold 2 when fold 1 is the test, and fold 1
+    when fold 2 is. Five folds nested in five thus cost 10 fits, not 25.
+    """
+
+    defective: Flags
+    n_folds: int
+    seed: int
+    times: NDArray[Any] | None = None
+    groups: NDArray[Any] | None = None
+
+    def scheme(self, rows: Rows) -> Literal["time", "group", "random"]:
+        """What these rows are split by."""
+        if self.times is not None and np.ptp(self.times[rows]) > 0:
+            return "time"
+        if self.groups is not None and (self.groups[rows] != self.groups[rows[0]]).any():
+            return "group"
+        return "random"
+
+    def outer(self, rows: Rows) -> list[Split]:
+        """Splits of ``rows`` by their own scheme, leaving out any that could not train."""
+        return self._usable(rows, self._assign(rows))
+
+    def inner(self, rows: Rows, within: Rows) -> list[Split]:
+        """Splits of ``rows`` that test both classes, on the folds of ``within`` if possible."""
+        shared = self._usable(rows, self._assign(within)[within.searchsorted(rows)])
+        if len(shared) > 1 and self.tests_both_classes(shared):
+            return shared
+        if self.tests_both_classes(own := self.outer(rows)):
+            return own
+        folds = stratified_folds(self.defective[rows], self.n_folds, self.seed)
+        return self._usable(rows, folds, forward=False)
+
+    def tests_both_classes(self, splits: list[Split]) -> bool:
+        tested = [self.defective[split.test] for split in splits]
+        return bool(tested) and rarer_count(np.concatenate(tested)) > 0
+
+    def _assign(self, rows: Rows) -> Rows:
+        scheme = self.scheme(rows)
+        if scheme == "time" and self.times is not None:
+            return time_folds(self.times[rows], self.n_folds)
+        if scheme == "group" and self.groups is not None:
+            return group_folds(self.groups[rows], self.n_folds)
+        return stratified_folds(self.defective[rows], self.n_folds, self.seed)
+
+    def _usable(self, rows: Rows, folds: Rows, forward: bool | None = None) -> list[Split]:
+        forward = self.scheme(rows) == "time" if forward is None else forward
+        splits = (
+            Split(rows[train], rows[test]) for train, test in splits_of(folds, forward=forward)
+        )
+        return [split for split in splits if rarer_count(self.defective[split.train]) >= 2]
