@@ -57,11 +57,11 @@ def release(rng: np.random.Generator, traits: pd.DataFrame, prior_bugs: np.ndarr
     churn = np.round(commits * np.exp(2.3 + 0.25 * traits.bulk + noise(0.5)))
     coverage = np.round(100 / (1 + np.exp(-0.8 - 0.9 * care)), 1)
     risk = (
-        -2.05
-        + 0.35 * traits.bulk
-        + 0.5 * tangle
-        + 0.7 * activity
-        - 0.45 * care
+        -2.6
+        + 0.7 * traits.bulk
+        + 0.7 * tangle
+        + 0.9 * activity
+        - 0.55 * care
         + 0.45 * traits.fragility
         + 0.5 * (traits.layer == "domain")
     )

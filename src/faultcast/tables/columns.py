@@ -137,6 +137,9 @@ class Column:
         flags = pc.index_in(pc.ascii_lower(text), pa.array(list(_FLAGS)))
         if pc.all(pc.or_(flags.is_valid(), pc.is_in(text, pa.array(["0", "1"])))).as_py():
             text = pc.coalesce(pa.array(_FLAGS.values(), text.type).take(flags), text)
+        numbers = np.full(len(text), np.nan)
+        likely = pc.match_substring_regex(text, r"(?i)^[^a-z]*(e|inf|infinity)?[^a-z]*$")
+        text = text.filter(likely)
         percent = pc.ends_with(text, "%").to_numpy(zero_copy_only=False)
         text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), r"^'| ?%$", "")
         text = pc.replace_substring_regex(text, r"^(?:\((.+)\)|(.+)-|[−–](.+))$", r"-\1\2\3")
@@ -145,7 +148,9 @@ class Column:
         spelt = pc.match_substring_regex(text, _written_with(mark))
         text = pc.if_else(spelt, pc.replace_substring(bare, ",", "."), text)
         text = pc.if_else(pc.match_substring_regex(text, _PLAIN), text, None)
-        return text.cast(pa.float64()).to_numpy(zero_copy_only=False) / np.where(percent, 100, 1)
+        values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        numbers[likely.to_numpy(zero_copy_only=False)] = values / np.where(percent, 100, 1)
+        return numbers
 
     def _refuse_ambiguity(self, text: pa.Array) -> str:
         if unclear := text.filter(pc.match_substring_regex(text, _EITHER_MARK))[:1].to_pylist():
@@ -166,6 +171,12 @@ class Column:
         return pd.Categorical.from_codes(
             codes[encoded.indices.fill_null(-1).to_numpy()], pd.Index(list(levels), dtype=str)
         )
+
+    def release(self) -> None:
+        """Free the cells, which outweigh the numbers. Nothing can be read afterwards."""
+        for column in (self, *self.parts):
+            for held in ("cells", "text", "numbers"):
+                vars(column).pop(held, None)
 
     def take(self, rows: NDArray[np.intp]) -> "Column":
         return Column(self.name, self.cells.take(rows), self.decimal)
@@ -191,7 +202,7 @@ class StackedColumn(Column):
         return self._parts
 
     @cached_property
-    def cells(self) -> pa.Array:  # type: ignore[override]
+    def cells(self) -> pa.Array:
         return pa.concat_arrays([part.text for part in self._parts])
 
     @cached_property

@@ -17,6 +17,7 @@ _MONTH_NAMED = (
     r"(?i)(?:\w+,? )?(?:\d\d?[-. ]+)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
     r"[-., ]+\d[\d ,:+-]*(?:[AP]M|UTC|GMT)?"
 )
+_SPREADSHEET_EPOCH = 25_569  # the day number of 1 January 1970
 _DATES = [re.compile(pattern) for pattern in (_YEAR_FIRST, _YEAR_LAST, _MONTH_NAMED)]
 
 
@@ -34,12 +35,10 @@ def read_times(column: Column) -> NDArray[np.float64]:
     """Sortable numbers from dates (as Unix seconds), numbers, or versions such as ``1.10``."""
     if blank := column.text.null_count:
         raise DataError(f"{column.name!r} is blank in {words.count(blank, 'row')}")
-    if holds_dates(column) and not column.is_numeric:
+    if holds_dates(column):
         return np.concatenate([_seconds(part) for part in column.parts])
     if column.is_numeric and not words.means_release(column.name):
-        if np.isnan(column.numbers.values).any():
-            raise DataError(f"{column.name!r} has text among its numbers")
-        return column.numbers.values
+        return _numbers(column)
     versions = column.categories()
     if odd := [version for version in versions.categories if not re.search(r"\d", version)]:
         raise DataError(f"{column.name!r} holds {words.listing(odd, 3)}, not a date or version")
@@ -56,7 +55,20 @@ def _version(text: str) -> list[tuple[int, int, str]]:
     ]
 
 
+def _numbers(column: Column) -> NDArray[np.float64]:
+    if np.isnan(column.numbers.values).any():
+        raise DataError(f"{column.name!r} has text among its numbers")
+    return column.numbers.values
+
+
 def _seconds(column: Column) -> NDArray[np.float64]:
+    """Unix time, so that files which write their dates differently can be stacked."""
+    if column.is_numeric:
+        numbers = _numbers(column)
+        if numbers.max() < 100_000:  # a spreadsheet's count of days
+            return (numbers - _SPREADSHEET_EPOCH) * 86_400
+        if not column.text[0].as_py().isdigit() or not 19e6 < numbers[0] < 22e6:  # not 20240131
+            return numbers / 1000 if numbers.min() > 1e11 else numbers
     cells = column.categories()
     written = cells.categories
     ends = [(int(m[1]), int(m[3])) for text in written if (m := _DATES[1].fullmatch(text))]

@@ -12,6 +12,7 @@ from faultcast.errors import DataError
 from faultcast.tables import limits, words
 from faultcast.tables.sheet import HEADER_ROWS, Sheet, build_sheet, find_header, without_furniture
 
+_DELIMITERS = ",;\t|"
 _SAMPLE_BYTES = 1 << 20
 
 
@@ -24,7 +25,7 @@ def read_delimited(name: str, data: bytes) -> Sheet:
         reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True)
         rows = [(row, reader.line_num) for row in reader]
         header, last_line = rows[find_header(name, [row for row, _ in rows])]
-        limits.check_shape(name, data.count(b"\n"), len(header))
+        limits.check_shape(name, data.count(b"\n") or data.count(b"\r"), len(header))
         body = pa.py_buffer(data)[len("".join(lines[:last_line]).encode()) :]
         cells, short = _parse(name, body, len(header), delimiter, quote)
     except (csv.Error, pa.ArrowInvalid) as error:
@@ -43,13 +44,18 @@ def read_delimited(name: str, data: bytes) -> Sheet:
 
 
 def _dialect(lines: list[str]) -> tuple[str, str]:
+    sample = "".join([line for line in lines if line.strip()][:40])[:20_000]
+    present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
+    if not present:
+        return " " if all(" " in line.strip() for line in sample.splitlines()) else ",", '"'
+    if len(present) == 1 and "'" not in sample:  # spares an import of a tenth of a second
+        return present[0], '"'
     import clevercsv
 
-    sample = "".join([line for line in lines if line.strip()][:40])[:20_000]
-    dialect = clevercsv.Detector().detect(sample, delimiters=",;\t|") if sample else None
-    if dialect is not None and dialect.delimiter:
-        return dialect.delimiter, dialect.quotechar or '"'
-    return " " if all(" " in line.strip() for line in sample.splitlines()) else ",", '"'
+    dialect = clevercsv.Detector().detect(sample, delimiters=present)
+    if dialect is None or not dialect.delimiter:
+        return max(present, key=sample.count), '"'
+    return dialect.delimiter, "'" if dialect.quotechar == "'" else '"'
 
 
 def _parse(

@@ -1,9 +1,10 @@
 """Columns to the typed frame that a model sees, and to the effort of inspecting each row."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from faultcast.tables import words
@@ -14,8 +15,11 @@ from faultcast.tables.sheet import Sheet
 def feature_frame(
     columns: Mapping[str, Column], levels: Mapping[str, Iterable[str]], notes: list[str]
 ) -> pd.DataFrame:
-    """Categories for the names in ``levels`` and numbers for the rest, noting any lost cells."""
-    typed: dict[str, object] = {}
+    """Categories for the names in ``levels`` and numbers for the rest, noting any lost cells.
+
+    The columns are used up, so that a large table is not held twice.
+    """
+    typed: dict[str, Sized] = {}
     for name, column in columns.items():
         if name in levels:
             typed[name] = column.categories(levels[name])
@@ -31,6 +35,10 @@ def feature_frame(
             notes.append(
                 f"{name!r} is infinite in {words.count(infinite, 'cell')}; that counts as missing."
             )
+    for column in columns.values():
+        column.release()
+    if len(typed) * max(map(len, typed.values()), default=0) > 1_000_000:
+        pa.default_memory_pool().release_unused()
     return pd.DataFrame(typed)
 
 

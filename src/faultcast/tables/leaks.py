@@ -1,7 +1,7 @@
 """The test for columns that determine the label, whatever they are called.
 
 A column is only removed on evidence that an honest, strong predictor would hardly ever give.
-With one metric of AUC 0.95, about one small table in thirty is split perfectly by chance.
+A metric of AUC 0.95 parts 20 clean rows from 20 defective ones by chance a few times in a hundred.
 """
 
 import numpy as np
@@ -16,11 +16,8 @@ def gives_away(values: NDArray[np.float64], y: NDArray[np.bool_], *, ordered: bo
     values = np.where(np.isnan(values), _BLANK, values)
     clean, defective = values[~y], values[y]
     fewer = min(len(clean), len(defective))
-    if len(y) >= 20 and fewer >= 2:
-        for one, other in ((clean, defective), (defective, clean)):
-            mark = _nth(one, len(one) // 2)
-            if (one != mark).sum() + (other == mark).sum() <= fewer // 20:
-                return "restates the label"
+    if _restates(clean, defective):
+        return "restates the label"
     if _only_defective_rows_differ(clean, defective):
         return "is set only on defective rows"
     if fewer >= 10 and len(clean) * len(defective) >= 2000:
@@ -28,6 +25,22 @@ def gives_away(values: NDArray[np.float64], y: NDArray[np.bool_], *, ordered: bo
         if splits(values, y, slips) if ordered else _sorts(values, y, slips):
             return "determines the label"
     return None
+
+
+def _restates(clean: NDArray[np.float64], defective: NDArray[np.float64]) -> bool:
+    rows, fewer = len(clean) + len(defective), min(len(clean), len(defective))
+    if rows < 20 or fewer < 2:
+        return False
+    if rows < 30:  # only an exact copy is convincing
+        return _marks(clean, defective, 0) and _marks(defective, clean, 0)
+    slips = fewer // 20
+    return _marks(clean, defective, slips) or (fewer >= 8 and _marks(defective, clean, slips))
+
+
+def _marks(one: NDArray[np.float64], other: NDArray[np.float64], slips: int) -> bool:
+    """Whether one class, and only it, has a single value, but for ``slips`` rows."""
+    mark = _nth(one, len(one) // 2)
+    return bool((one != mark).sum() + (other == mark).sum() <= slips)
 
 
 def splits(values: NDArray[np.float64], y: NDArray[np.bool_], slips: int = 0) -> bool:

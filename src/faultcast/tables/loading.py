@@ -126,6 +126,11 @@ def _stack(sheets: Sequence[Sheet]) -> tuple[Sheet, list[str]]:
         return sheets[0], []
     found = [sheet.find_all(sheets[0].columns) for sheet in sheets]
     shared = [name for name in sheets[0].columns if all(name in each for each in found)]
+    if not shared:
+        raise DataError(
+            f"{words.listing(sheet.name for sheet in sheets)} share no column but the label. "
+            "Only tables of the same metrics can be stacked."
+        )
     columns = {name: StackedColumn([each[name] for each in found]) for name in shared}
     used = {part for column in columns.values() for part in column.parts}
     unshared = [c.name for sheet in sheets for c in sheet.columns.values() if c not in used]

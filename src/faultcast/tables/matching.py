@@ -36,7 +36,6 @@ def load_like(
     group = sheet.find(roles.group) if roles.group else None
     return Table(
         name=sheet.name,
-        X=feature_frame(features, levels, sheet.notes),
         y=found.defective if found else None,
         ids=identifiers.row_names(ids, every=bool(named)),
         rows=np.arange(len(sheet)),
@@ -50,6 +49,7 @@ def load_like(
             positive=found.rule if found else "",
             ids=tuple(column.name for column in ids),
         ),
+        X=feature_frame(features, levels, sheet.notes),
         notes=tuple(sheet.notes),
     )
 
@@ -64,16 +64,12 @@ def as_features(frame: pd.DataFrame) -> pd.DataFrame:
 def _features(sheet: Sheet, roles: Roles) -> dict[str, Column]:
     features = sheet.find_all(roles.features)
     if missing := [name for name in roles.features if name not in features]:
-        spare = [name for name, column in sheet.columns.items() if column not in features.values()]
+        spare = sheet.without(set(features.values())).columns
         hint = did_you_mean(missing[0], spare) if len(missing) == 1 and spare else ""
+        remedy = f"{hint} Then rename it." if hint.endswith("?") else "Add what is missing."
         raise DataError(
             f"{sheet.name} lacks {words.count(len(missing), 'column')} that the model was "
-            f"trained on: {words.listing(missing, 20)}. "
-            + (
-                f"If it is there under another name, rename it. {hint}"
-                if hint.endswith("?")
-                else "Add them, or train again with --drop."
-            )
+            f"trained on: {words.listing(missing, 20)}. {remedy} Or train again with --drop."
         )
     for name, column in features.items():
         values, strays, _ = column.numbers
@@ -86,11 +82,9 @@ def _features(sheet: Sheet, roles: Roles) -> dict[str, Column]:
 
 
 def _label(sheet: Sheet, roles: Roles, name: str | None) -> Label | None:
-    if name is not None:
-        sheet.require(name, "--label")
-    elif roles.label is not None and sheet.find(roles.label):
+    if name is None and roles.label is not None and sheet.find(roles.label):
         name = roles.label
-    else:
+    if name is None:
         # What training set aside, such as a count of major bugs, is not the label now either.
         aside = {sheet.find(name) for name in roles.excluded if not words.means_all_defects(name)}
         sheet = sheet.without({*aside, *map(sheet.find, roles.ids)})

@@ -4,6 +4,7 @@ A format is told by its content where possible, so a pipe needs no name.
 """
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -13,6 +14,7 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -32,7 +34,7 @@ _UNPACKERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": lambda packed: pa.CompressedInputStream(packed, "zstd"),
 }
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 
 
 def read_sheet(source: Source, suits: Callable[[Sheet], bool]) -> Sheet:
@@ -91,7 +93,16 @@ def _read(
         raise DataError(f"{name} is not a workbook, so it has no sheet {title!r}.")
     if data.startswith(b"PAR1") and b"\0" in data[:1000]:
         return formats.read_parquet(name, data)
-    data = _as_utf8(name, data)
+    data, encoding = _as_utf8(name, data)
+    sheet = _read_text(name, data)
+    if not encoding.startswith("utf"):
+        sheet.notes.append(f"{name} is not UTF-8, and was read as Western European text.")
+    return sheet
+
+
+def _read_text(name: str, data: bytes) -> Sheet:
+    if not data or data.isspace():
+        raise DataError(f"{name} is empty. It needs a header row and a row for each module.")
     suffixes = set(name.casefold().split(".")[1:])
     if "arff" in suffixes or re.match(rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\b", data):
         return formats.read_arff(name, data)
@@ -136,9 +147,11 @@ def _unpack(name: str, data: bytes) -> bytes:
         ) from error
 
 
-def _as_utf8(name: str, data: bytes) -> bytes:
-    if data.isascii() and b"\0" not in data:
-        return data
+def _as_utf8(name: str, data: bytes) -> tuple[bytes, str]:
+    """The text in UTF-8, and the encoding that it came in."""
+    with suppress(UnicodeDecodeError):  # valid UTF-8 is never anything else, so is not guessed at
+        if b"\0" not in data and (data.isascii() or data.decode()):
+            return data.removeprefix(codecs.BOM_UTF8), "utf_8"
     from charset_normalizer import from_bytes
 
     # A table is no prose, so no reading is refused for looking messy.
@@ -148,7 +161,7 @@ def _as_utf8(name: str, data: bytes) -> bytes:
             f"{name} holds binary data that is not a table. Give CSV, TSV, ARFF, Excel, Parquet, "
             "JSON or JSON Lines."
         )
-    return text.removeprefix("\ufeff").encode()
+    return text.removeprefix("\ufeff").encode(), match.encoding
 
 
 def _choose_sheet(

@@ -130,7 +130,7 @@ def _leak(sheet: Sheet, column: Column, y: NDArray[np.bool_], is_size: bool) -> 
     values = column.numbers.values
     if not is_size and (reason := leaks.gives_away(values, y, ordered=True)):
         return reason
-    if len(y) >= 20 and leaks.splits(values, y):
+    if len(y) >= 10 and leaks.splits(values, y):
         sheet.notes.append(
             f"{column.name!r} alone parts the defective rows from the clean ones. If it was "
             "not known before the defects were, leave it out with --drop."

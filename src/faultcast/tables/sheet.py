@@ -110,7 +110,7 @@ def find_header(name: str, rows: Sequence[Sequence[object]]) -> int:
     filled = [[text for cell in row if (text := str(cell).strip())] for row in rows]
     width = max(map(len, filled), default=0)
     if not width:
-        raise DataError(f"{name} is empty. It needs a header row and a row for each module.")
+        raise DataError(f"{name} has only empty cells where its header should be. Add one.")
     best, most = 0, -1
     for position, row in enumerate(filled):
         numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in row)

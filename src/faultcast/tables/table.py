@@ -123,5 +123,5 @@ class Table:
             if values is None or values.dtype == object:
                 digest.update(json.dumps(None if values is None else values.tolist()).encode())
             else:  # zero and NaN each have several bit patterns
-                digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8"))
+                digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").data)
         return digest.hexdigest()
