@@ -1,10 +1,8 @@
 """Bagging of C4.5 trees or Bayesian networks."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags, check_random_state
 
@@ -19,6 +17,7 @@ from faultcast.learners.sorting import (
     check_member,
     fit_member,
 )
+from faultcast.threads import in_threads
 
 
 class BaggingClassifier(Learner):
@@ -71,9 +70,7 @@ class BaggingClassifier(Learner):
             )
 
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_estimators)
-        # Not joblib's threads: its polling takes longer than a whole fit on a small table.
-        with ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as threads:
-            self.estimators_ = list(threads.map(fit_bootstrap, seeds))
+        self.estimators_ = list(in_threads(fit_bootstrap, seeds.tolist(), self.n_jobs))
 
         forms = tuple(member.form_ for member in self.estimators_)
         trees = [form for form in forms if isinstance(form, Trees)]

@@ -64,8 +64,10 @@ class AdaBoostM1Classifier(SortedLearner):
     def _learn(self, table: SortedTable) -> None:
         members: list[SortedLearner] = []
         votes = []
-        total = table.weights.sum()  # kept throughout, since members read weights as counts
+        weights, total = table.weights, table.copies.sum()
         for _ in range(self.n_estimators):
+            # Members read weights as counts, so they must sum to the number of rows.
+            table = table.reweighted(weights * (total / weights.sum()))
             member = fit_member(self, self._member(), table)
             wrong = (member.form_.probability(table.X) >= 0.5) != table.defective
             error = table.weights[wrong].sum() / total
@@ -75,7 +77,6 @@ class AdaBoostM1Classifier(SortedLearner):
             members.append(member)
             votes.append(math.log(odds))
             weights = table.weights * np.where(wrong, odds, 1.0)
-            table = table.reweighted(weights * (total / weights.sum()))
 
         self.estimators_, self.estimator_weights_ = members or [member], np.array(votes or [1.0])
         forms = tuple(member.form_ for member in self.estimators_)
@@ -109,7 +110,7 @@ class _RealBoosting(Learner):
 
     def _boost(self, table: SortedTable, sampler: Sampler | None = None) -> Self:
         table = table.reweighted(np.maximum(table.weights / table.weights.sum(), gini.EPSILON))
-        blocks = pack_blocks(table.values, table.rows, table.signed_weights)
+        blocks = () if sampler else pack_blocks(table.values, table.rows, table.signed_weights)
         trees, root, depth = [], np.zeros(1, np.int32), int(self.max_depth)
         for _ in range(self.n_estimators):
             if sampler:

@@ -12,7 +12,6 @@ from faultcast.forms.rules import tree_rules
 from faultcast.forms.trees import LEAF, Trees
 from faultcast.learners.c45_growth import Nodes, grow
 from faultcast.learners.c45_pruning import collapse, prune, reachable
-from faultcast.learners.scans import TOLERANCE
 from faultcast.learners.sorting import SortedLearner, SortedTable
 
 
@@ -118,6 +117,4 @@ def _lower_thresholds(nodes: Nodes, table: SortedTable) -> None:
     feature, threshold = nodes["feature"], nodes["threshold"]
     for column in set(feature.tolist()) - {LEAF}:
         tests, values = feature == column, table.values[column]
-        # The tolerance finds a value that rounding put just above the midpoint. Among huge
-        # values it rounds to nothing, so it never reaches the neighbour above.
-        threshold[tests] = values[values.searchsorted(threshold[tests] + TOLERANCE, "right") - 1]
+        threshold[tests] = values[values.searchsorted(threshold[tests], "right") - 1]

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from imblearn.over_sampling.base import BaseOverSampler
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array
 
 from faultcast.errors import check_choice, check_number
@@ -112,17 +113,15 @@ class SMOTE(BaseOverSampler):
         return super().fit_resample(X, y)
 
     def _fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
-        X = check_array(X, dtype=[np.float64, np.float32])
+        X = check_array(X, accept_sparse=True, dtype=[np.float64, np.float32])
         random = check_random_state(self.random_state)
-        rows, labels = [X], [y]
+        new, labels = [], [y]
         for label, n in self.sampling_strategy_.items():
             if n:
-                near = Neighbourhood(X[y == label], self.k_neighbors, self.categorical_features)
-                rows.append(near.draw(n, random, per_feature=self.per_feature)[0])
+                rows = X[y == label].toarray() if sparse.issparse(X) else X[y == label]
+                near = Neighbourhood(rows, self.k_neighbors, self.categorical_features)
+                new.append(near.draw(n, random, per_feature=self.per_feature)[0])
                 labels.append(np.full(n, label, dtype=y.dtype))
-        return np.vstack(rows, dtype=X.dtype), np.concatenate(labels)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = False
-        return tags
+        if sparse.issparse(X):
+            return sparse.vstack([X, *map(type(X), new)], X.format, X.dtype), np.concatenate(labels)
+        return np.vstack([X, *new], dtype=X.dtype), np.concatenate(labels)
