@@ -1,0 +1,79 @@
+"""The command line: parse a request, call the library, hand the result to `report`.
+
+Commands import the library inside their functions, so that ``--help`` is instant.
+"""
+
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from faultcast import progress
+from faultcast._version import __version__
+from faultcast.cli.listings import datasets, methods
+from faultcast.cli.predict import predict
+from faultcast.cli.settings import apply_settings
+from faultcast.cli.train import train
+from faultcast.errors import FaultcastError
+from faultcast.report.text import printable
+
+UNABLE, INTERRUPTED = 2, 130
+
+
+class _Commands(click.Group):
+    """Shows progress, and turns what a user can act on into one message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from faultcast.report.progress_bars import StderrListener
+
+        try:
+            with progress.reporting_to(StderrListener()):
+                return super().invoke(ctx)
+        except FaultcastError as error:
+            _fail(str(error))
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has gone
+        except OSError as error:
+            _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        except MemoryError:
+            _fail("Out of memory. Use fewer rows or columns, or --jobs 1.")
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            raise click.exceptions.Exit(INTERRUPTED) from None
+
+
+def _fail(message: str) -> NoReturn:
+    click.echo(f"Error: {printable(message)}", err=True)
+    raise click.exceptions.Exit(UNABLE)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[train, predict, datasets, methods],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="faultcast")
+@click.pass_context
+def cli(ctx: click.Context) -> None:
+    """Find the modules most likely to hold defects, why, and how far to trust that.
+
+    \b
+    Try it on the shipped example:
+      faultcast train example/release-1 -o model.faultcast
+      faultcast predict model.faultcast example/release-2
+    """
+    apply_settings(ctx)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="faultcast")
+    except SystemExit as end:
+        if end.code in (UNABLE, INTERRUPTED):  # do not wait for fits that other threads have begun
+            sys.stderr.flush()
+            os._exit(end.code)
+        raise

@@ -18,10 +18,10 @@ from faultcast.learners.base import two_classes
 from faultcast.model.assembly import assemble, baseline_recipe
 from faultcast.model.examples import Examples, encode
 from faultcast.model.fitting import Fitter
+from faultcast.model.frames import defective_class, roles_of_features
 from faultcast.model.methods import Settings
 from faultcast.model.recipe import Recipe
 from faultcast.model.trained import as_numbers
-from faultcast.model.frames import defective_class, roles_of_features
 from faultcast.tables import Roles, Table, as_features
 
 

@@ -10,8 +10,8 @@ from faultcast.errors import DataError
 from faultcast.model.examples import fingerprints
 from faultcast.model.quality import Quality
 from faultcast.model.reasons import explain
-from faultcast.stats.scores import Outcome, reading_cost
-from faultcast.stats.splits import rarer_count
+from faultcast.stats.scores import Flags, Floats, Outcome, reading_cost
+from faultcast.stats.splits import Rows, rarer_count
 from faultcast.tables import Table
 
 if TYPE_CHECKING:
@@ -92,22 +92,7 @@ class Ranking:
                     X = self._X[rows[start : start + BLOCK]]
                     why += explain(model.predictor.form, model.profile, model.roles, X, reasons, -1)
                     advance(len(X))
-        absent = [None] * len(rows)
-        columns = {
-            "rank": range(1, len(rows) + 1),
-            "row": table.rows[rows].tolist(),
-            "id": absent if table.ids is None else table.ids[rows].tolist(),
-            "probability": self.probability[rows].tolist(),
-            "defective": self.flagged[rows].tolist(),
-            "lines": absent
-            if table.lines is None
-            else table.lines[rows].round().astype(int).tolist(),
-            "actual": absent if table.y is None else table.y[rows].tolist(),
-            "reasons": why,
-        }
-        return [
-            dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)
-        ]
+        return module_records(table, rows, self.probability[rows], self.flagged[rows], why)
 
     def to_frame(self, top: int | None = None, reasons: int = 3) -> "pd.DataFrame":
         import pandas as pd
@@ -125,3 +110,21 @@ class Ranking:
             "quality": self.quality and self.quality.to_json(),
             "predictions": self.records(top, reasons),
         }
+
+
+def module_records(
+    table: Table, rows: Rows, probability: Floats, flagged: Flags, reasons: list[list[str]]
+) -> list[dict[str, Any]]:
+    """A plain record for each of the table's ``rows``, ranked as given."""
+    absent = [None] * len(rows)
+    columns = {
+        "rank": range(1, len(rows) + 1),
+        "row": table.rows[rows].tolist(),
+        "id": absent if table.ids is None else table.ids[rows].tolist(),
+        "probability": probability.tolist(),
+        "defective": flagged.tolist(),
+        "lines": absent if table.lines is None else list(map(round, table.lines[rows].tolist())),
+        "actual": absent if table.y is None else table.y[rows].tolist(),
+        "reasons": reasons,
+    }
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]

@@ -55,6 +55,13 @@ class Model:
         return self.predictor.decision.threshold
 
     @property
+    def verdict(self) -> str | None:
+        """What `train` measured, in words. `DefectClassifier` measures nothing."""
+        if not isinstance(quality := self.record.get("quality"), dict):
+            return None
+        return f"Measured in training, by {quality.get('how')}. {quality.get('verdict')}"
+
+    @property
     def classes_(self) -> NDArray[Any]:
         """The labels in the order of `predict_proba`, which is sorted as in scikit-learn."""
         return np.sort(np.array(self.classes))

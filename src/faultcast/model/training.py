@@ -14,10 +14,13 @@ from faultcast.forms.base import Floats
 from faultcast.forms.inputs import filled
 from faultcast.forms.rules import tree_rules
 from faultcast.model.assembly import assemble, baseline_recipe
+from faultcast.model.decision import Predictor
 from faultcast.model.examples import Examples
 from faultcast.model.fitting import Fitted, Fitter
 from faultcast.model.pipeline import input_names
 from faultcast.model.quality import Quality
+from faultcast.model.ranking import module_records
+from faultcast.model.reasons import explain
 from faultcast.model.recipe import Recipe
 from faultcast.model.trained import Model
 from faultcast.stats.scores import Outcome
@@ -37,8 +40,8 @@ class Training:
 
     Attributes
     ----------
-    tested : ndarray of int
-        The table's rows behind ``quality``, in the order of its outcome.
+    tests : list
+        For each split behind ``quality``, the predictor fitted without its test rows, and those.
     sample_quality : SampleQuality or None
         How like held-out real rows the oversampler's are, if the method has one.
     """
@@ -46,7 +49,7 @@ class Training:
     table: Table
     model: Model
     quality: Quality
-    tested: Rows
+    tests: list[tuple[Predictor, Rows]]
     fitted: Fitted
     sample_quality: "SampleQuality | None"
 
@@ -55,6 +58,29 @@ class Training:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         self.model.save(path)
+
+    @property
+    def tested(self) -> Rows:
+        """The table's rows behind ``quality``, in the order of its outcome."""
+        return np.concatenate([rows for _, rows in self.tests])
+
+    def records(self, top: int | None = None, reasons: int = 3) -> list[dict[str, Any]]:
+        """The riskiest tested modules, each scored and explained by a model that never saw it."""
+        model, outcome = self.model, self.quality.outcome
+        order = np.argsort(-outcome.probability, kind="stable")[:top]
+        shown, why = self.tested[order], {}
+        for predictor, test in self.tests:
+            rows = np.intersect1d(shown, test)
+            X = model.encode(self.table.take(rows))
+            found = explain(predictor.form, model.profile, model.roles, X, reasons)
+            why.update(zip(rows, found, strict=True))
+        return module_records(
+            self.table,
+            shown,
+            outcome.probability[order],
+            outcome.flagged[order],
+            [why[row] for row in shown],
+        )
 
     @property
     def rules(self) -> str | None:
@@ -136,7 +162,8 @@ def train(data: Any, method: Any = "auto", *, n_jobs: int | None = -1, **options
         if fitted.fit.synthetic is not None
         else None
     )
-    return Training(table, model, quality, tested, fitted, samples)
+    tests = [(each.predictor, split.test) for each, split in zip(by_split, splits, strict=True)]
+    return Training(table, model, quality, tests, fitted, samples)
 
 
 def _test_splits(table: Table, fitter: Fitter) -> tuple[list[Split], str]:

@@ -1,0 +1,3 @@
+from faultcast.cli import main
+
+main()

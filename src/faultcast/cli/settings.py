@@ -1,0 +1,93 @@
+"""Defaults for the flags, from ``faultcast.toml`` or ``[tool.faultcast]`` in ``pyproject.toml``."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, cast
+
+import click
+
+from faultcast.errors import SettingsError, did_you_mean
+
+STEPS = "faultcast.steps"  # the key of the steps' settings in the context's ``meta``
+# One name for the files of several commands would have each overwrite the other's.
+_PER_COMMAND = {"output", "html"}
+# A model remembers its columns, and the next release may have no label yet.
+_NOT_INHERITED = {"predict": {"label", "id"}}
+
+
+def apply_settings(ctx: click.Context) -> None:
+    """Check the whole settings file, and make its values the commands' defaults."""
+    path, document = _find()
+    commands = cast(click.Group, ctx.command).commands
+    flags = {name: _flags(command) for name, command in commands.items()}
+    shared = {flag for known in flags.values() for flag in known} - _PER_COMMAND
+    steps = _table(path, "steps", document.pop("steps", {}))
+    ctx.meta[STEPS] = {
+        step: {key.replace("-", "_"): value for key, value in _table(path, step, given).items()}
+        for step, given in steps.items()
+    }
+    sections = {name: _table(path, name, document.pop(name, {})) for name in commands}
+    top = _known(path, document, shared | {*commands, "steps"}, "")
+
+    ctx.default_map = {}
+    for name, known in flags.items():
+        inherited = known.keys() - _NOT_INHERITED.get(name, set())
+        values = {key: value for key, value in top.items() if key in inherited}
+        values |= _known(path, sections[name], set(known), f" under [{name}]")
+        ctx.default_map[name] = {
+            known[key].name: _as_typed(path, key, known[key], value)
+            for key, value in values.items()
+        }
+
+
+def _find() -> tuple[Path, dict[str, Any]]:
+    """The nearest settings, from the working folder up to the root of its repository."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (path := folder / "faultcast.toml").is_file():
+            return path, _read(path)
+        path = folder / "pyproject.toml"
+        if path.is_file() and "faultcast" in (tools := _read(path).get("tool", {})):
+            return path, _table(path, "tool.faultcast", tools["faultcast"])
+        if (folder / ".git").exists():
+            break
+    return Path("faultcast.toml"), {}
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"{path} is not valid TOML in UTF-8: {error}.") from error
+
+
+def _flags(command: click.Command) -> dict[str, click.Option]:
+    options = (param for param in command.params if isinstance(param, click.Option))
+    return {max(option.opts, key=len).lstrip("-"): option for option in options}
+
+
+def _table(path: Path, name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise SettingsError(f"In {path}, '{name}' must be a table of settings, not {value!r}.")
+    return value
+
+
+def _known(path: Path, values: dict[str, Any], keys: set[str], where: str) -> dict[str, Any]:
+    spelt = {key.replace("_", "-"): value for key, value in values.items()}
+    for key in sorted(spelt.keys() - keys):
+        hint = did_you_mean(key, sorted(keys))
+        if key in _PER_COMMAND and not where:
+            hint = "Put it under a command, such as [train]."
+        raise SettingsError(f"{path} has no use for '{key}'{where}. {hint}")
+    return spelt
+
+
+def _as_typed(path: Path, key: str, option: click.Option, value: Any) -> Any:
+    """The value as if typed after its flag, so that click checks it in the same way."""
+    values = value if isinstance(value, list) and option.multiple else [value]
+    if any(isinstance(each, dict | list) for each in values):
+        raise SettingsError(f"In {path}, '{key}' takes a plain value, not {value!r}.")
+    try:
+        typed = [option.type.convert(str(each), option, None) for each in values]
+    except click.BadParameter as error:
+        raise SettingsError(f"In {path}, '{key}' is not valid: {error.message}") from error
+    return typed if option.multiple else typed[0]

@@ -1,0 +1,68 @@
+"""``faultcast train``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from faultcast import progress
+from faultcast.cli import options
+
+
+@click.command(short_help="Fit a model, with an honest estimate of its quality.")
+@click.argument("data", nargs=-1, required=True)
+@click.option(
+    "-m",
+    "--method",
+    multiple=True,
+    default=["auto"],
+    metavar="METHOD",
+    help="Steps joined by +, from `faultcast methods`. Give several to train the best.  "
+    "[default: auto]",
+)
+@click.option(
+    "--choose",
+    type=click.Choice(["mcc", "fuzzy"]),
+    default="mcc",
+    help="How to choose between several methods.  [default: mcc]",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=options.OUTPUT_FILE,
+    default="model.faultcast",
+    show_default=True,
+    help="Where to save the model.",
+)
+@options.html_option
+@options.format_option()
+@options.column_options
+@options.recipe_options
+@options.jobs_option
+def train(
+    data: tuple[str, ...],
+    method: tuple[str, ...],
+    output: Path,
+    html: Path | None,
+    format: str,
+    jobs: int | None,
+    **flags: Any,
+) -> None:
+    """Fit a model to labelled module metrics, and measure it on rows that it never saw.
+
+    DATA is a CSV, ARFF, Excel, Parquet or JSON file, - for standard input, or a name from
+    `faultcast datasets`. Several are stacked.
+    """
+    import faultcast
+    from faultcast.report import training as report
+
+    options.check_outputs([output, html], data)
+    columns = options.take_columns(flags)
+    keywords = options.recipe_keywords(flags, method)
+    table = faultcast.load_table(*data, **columns)
+    training = faultcast.train(table, method, n_jobs=jobs or -1, **keywords)
+    training.save(output)
+    options.emit(report.render(training, format))
+    if html:
+        options.emit(report.render(training, "html"), html)
+    progress.note(f"Saved the model to {output}" + (f" and the report to {html}." if html else "."))

@@ -1,0 +1,75 @@
+"""What ``predict`` shows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rich.table import Table
+
+from faultcast.model.ranking import Ranking
+from faultcast.report import quality, terminal
+from faultcast.report.exports import as_csv, as_json
+from faultcast.report.text import percent
+
+TOP_IN_TERMINAL = 20
+TOP_IN_PAGE = 500
+
+
+def render(ranking: Ranking, format: str, top: int | None = None, reasons: int = 3) -> str:
+    if format == "json":
+        return as_json(ranking.to_json(top, reasons))
+    if format == "csv":
+        return as_csv(ranking.records(top, reasons))
+    if format == "html":
+        from faultcast.report import model_page
+
+        return model_page.of_ranking(
+            ranking, headline(ranking), ranking.records(top or TOP_IN_PAGE, reasons)
+        )
+
+    records = ranking.records(top or TOP_IN_TERMINAL, reasons)
+    rest = f"{len(records)} of {len(ranking):,} modules. --top N or --format csv gives more."
+    notes = [rest] * (len(records) < len(ranking)) + ranking.notes
+    return terminal.page(
+        terminal.text(headline(ranking), "bold"),
+        _modules(records),
+        terminal.lines(notes, "dim") if notes else None,
+        *_trust(ranking),
+    )
+
+
+def headline(ranking: Ranking) -> str:
+    order = "most risk per line first" if ranking.per_line else "riskiest first"
+    return (
+        f"{ranking.flagged.sum():,} of {len(ranking):,} modules in {ranking.table.name} are flagged, "
+        f"at a risk of {percent(ranking.model.threshold)} or more. Test these, {order}."
+    )
+
+
+def _modules(records: Sequence[dict[str, Any]]) -> Table:
+    def cells(record: dict[str, Any]) -> dict[str, Any]:
+        flagged = record["defective"]
+        return {
+            "#": str(record["rank"]),
+            "Module": record["id"] or f"row {record['row']}",
+            "Risk": terminal.text(
+                "! " * flagged + percent(record["probability"]), "bold red" * flagged
+            ),
+            "Lines": None if record["lines"] is None else f"{record['lines']:,}",
+            "Was": {True: "defective", False: "clean"}.get(record["actual"]),
+            "Why": terminal.lines(record["reasons"]),
+        }
+
+    rows = [{key: cell for key, cell in cells(r).items() if cell is not None} for r in records]
+    headers = list(rows[0]) if rows else []
+    numeric = [index for index, name in enumerate(headers) if name in ("#", "Risk", "Lines")]
+    return terminal.table(headers, (list(row.values()) for row in rows), right=numeric)
+
+
+def _trust(ranking: Ranking) -> list[Any]:
+    """Scores on this table's labels or, without any, what training measured."""
+    if ranking.quality:
+        scored = terminal.text(f"Scored against {ranking.quality.how}:")
+        return [scored, quality.score_table(ranking.quality), quality.verdict(ranking.quality)]
+    if verdict := ranking.model.verdict:
+        return [terminal.text(verdict)]
+    return []
