@@ -6,6 +6,8 @@ from scipy.linalg import cho_solve
 from faultcast.forms.base import Floats
 from faultcast.learners.network.objective import Objective
 
+SINGLE_PRECISION_ABOVE = 5e7  # operations for one Hessian
+
 
 class Curvature:
     """J'J at some weights or, when weights outnumber residuals, the smaller JJ'.
@@ -14,15 +16,17 @@ class Curvature:
     LAPACK wrappers hold the GIL.
     """
 
-    def __init__(self, objective: Objective, weights: Floats, dtype: type) -> None:
-        blocks = objective.jacobian(weights, dtype)
+    def __init__(self, objective: Objective, weights: Floats) -> None:
         self._jacobian: Floats | None = None
         if objective.n_residuals < len(weights):
             self._jacobian = np.hstack(list(objective.jacobian(weights)))
             self._gram = self._jacobian.T @ self._jacobian
         else:
+            # Single precision halves the cost. It bends the path a little but not where it ends,
+            # since errors and gradients keep double precision.
+            costly = objective.n_residuals * len(weights) ** 2 > SINGLE_PRECISION_ABOVE
             self._gram = np.zeros((len(weights), len(weights)))
-            for block in blocks:
+            for block in objective.jacobian(weights, np.float32 if costly else np.float64):
                 self._gram += block @ block.T
 
     def solve(self, gradient: Floats, shift: float) -> Floats:

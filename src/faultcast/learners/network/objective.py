@@ -1,8 +1,8 @@
 """The network during training: its error, gradient and Jacobian as functions of one vector.
 
 Training uses tanh units on centred inputs, which conditions the problem and makes "no effect" the
-point that weights decay to. The functions are those of logistic units on inputs from 0 to 1, since
-tanh(a) = 2 sigmoid(2a) - 1, and the estimator stores them so.
+point that weights decay to. They compute the same functions as logistic units on inputs from 0
+to 1, which is how `Scaling.form` stores them.
 """
 
 from collections.abc import Iterator
@@ -43,16 +43,12 @@ class Network:
         """
         weights = random.uniform(-1, 1, self.size)
         first, second = self.layers(weights)
-        length = GAIN * 0.7 * self.hidden ** (1 / self.inputs)
+        length = 0.7 * self.hidden ** (1 / self.inputs)
         first[:, :-1] *= length / np.linalg.norm(first[:, :-1], axis=1, keepdims=True)
         places = np.linspace(-1, 1, self.hidden) if self.hidden > 1 else 0
         first[:, -1] = length * places * np.sign(first[:, 0])
-        second *= OUT
+        second /= 2  # from -1 to 1 once the units are restated as logistic
         return weights
-
-
-GAIN = 1.0
-OUT = 0.1
 
 
 @dataclass(frozen=True)

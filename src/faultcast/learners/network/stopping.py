@@ -7,39 +7,32 @@ from enum import StrEnum
 
 import numpy as np
 
-from faultcast.errors import FitError
 from faultcast.forms.base import Floats
 from faultcast.learners.network.objective import Objective
 
 MIN_GRADIENT = 1e-7
+VALIDATION_PATIENCE, EVIDENCE_PATIENCE = 6, 20
+MIN_EVIDENCE_GAIN = 0.01  # in log evidence, so a Bayes factor of 1.01
 
 
 class Stop(StrEnum):
     """Why training ended."""
 
     VALIDATION = "the validation error stopped falling"
-    EVIDENCE = "the evidence settled"
+    EVIDENCE = "the evidence stopped rising"
     GRADIENT = "the gradient vanished"
     NO_DESCENT = "no step lowered the error"
     EPOCHS = "the limit on epochs was reached"
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """What Bayesian regularisation believes about a set of weights."""
-
-    log_evidence: float
-    effective_parameters: float
-    noise: float
-
-
-@dataclass(frozen=True)
 class Epoch:
-    """Where a trainer stands. It never changes ``weights`` afterwards."""
+    """Where a trainer stands. After a rejected step, ``weights`` is the same array as before."""
 
     weights: Floats
     error: float
-    evidence: Evidence | None = None
+    log_evidence: float | None = None
+    effective_parameters: float | None = None
 
 
 Descent = Generator[Epoch, None, Stop]
@@ -50,8 +43,8 @@ Descent = Generator[Epoch, None, Stop]
 class Run:
     """A finished descent. Of several on the same rows, the one of lowest ``cost`` is best."""
 
-    kept: Epoch
-    kept_epoch: int
+    best: Epoch
+    best_epoch: int
     cost: float
     curves: dict[str, Floats]
     stop: Stop
@@ -62,38 +55,47 @@ def is_flat(gradient: Floats) -> bool:
 
 
 def run(
-    descent: Descent, epochs: int, validation: Objective | None = None, patience: int = 6
+    descent: Descent, epochs: int, validation: Objective | None = None, patience: int | None = None
 ) -> Run:
-    """Follow a descent, and keep its last weights or those that did best on validation rows.
+    """Follow a descent and keep its best epoch, until ``patience`` steps in a row fail to beat it.
 
-    It ends once ``patience`` epochs have moved the weights without beating that best.
+    Epochs are judged by validation error, or else by the evidence, or else by training error.
     """
-    epoch = kept = next(descent)
-    errors = [epoch.error]
-    checks = [validation.error(epoch.weights)] if validation else []
-    kept_epoch, failures, stop = 0, 0, Stop.EPOCHS
+
+    def cost(epoch: Epoch) -> float:
+        if validation:
+            return validation.error(epoch.weights)
+        return epoch.error if epoch.log_evidence is None else -epoch.log_evidence
+
+    best = latest = next(descent)
+    if validation:
+        stalled, margin, limit = Stop.VALIDATION, 0.0, patience or VALIDATION_PATIENCE
+    elif best.log_evidence is not None:
+        stalled, margin, limit = Stop.EVIDENCE, MIN_EVIDENCE_GAIN, patience or EVIDENCE_PATIENCE
+    else:  # training error never rises, so only the trainer can tell when it is done
+        stalled, margin, limit = Stop.EPOCHS, 0.0, epochs
+
+    errors, costs = [latest.error], [cost(latest)]
+    # The random start is no answer, however well it happens to validate: any step replaces it.
+    best_epoch, to_beat, failures, stop = 0, math.inf, 0, Stop.EPOCHS
     for number in range(1, epochs + 1):
-        before = epoch.weights
         try:
-            epoch = next(descent)
+            previous, latest = latest, next(descent)
         except StopIteration as end:
             stop = end.value
             break
-        moved = epoch.weights is not before
-        errors.append(epoch.error)
-        if validation:
-            checks.append(validation.error(epoch.weights) if moved else checks[-1])
-        # The random start is never the answer, however well it happens to validate.
-        if not validation or (moved and (kept_epoch == 0 or checks[-1] < checks[kept_epoch])):
-            kept, kept_epoch, failures = epoch, number, 0
-        elif (failures := failures + moved) >= patience:
-            stop = Stop.VALIDATION
+        errors.append(latest.error)
+        if latest.weights is previous.weights:
+            costs.append(costs[-1])
+            continue
+        costs.append(cost(latest))
+        if costs[-1] < to_beat:
+            best, best_epoch, to_beat, failures = latest, number, costs[-1] - margin, 0
+        elif (failures := failures + 1) >= limit:
+            stop = stalled
             break
 
     curves = {"training": np.array(errors)}
-    cost = -kept.evidence.log_evidence if kept.evidence else kept.error
     if validation:
-        curves["validation"], cost = np.array(checks), checks[kept_epoch]
-    if not math.isfinite(cost):
-        raise FitError("The network's error is not finite. Try another trainer or seed.")
-    return Run(kept, kept_epoch, cost, curves, stop)
+        curves["validation"] = np.array(costs)
+    return Run(best, best_epoch, costs[best_epoch], curves, stop)
