@@ -98,13 +98,13 @@ def run_weka(command, X, y, X_test, repeats=0):
     return seconds, np.array(numbers)
 
 
-def time_fit(model, X, y, repeats):
+def time_fit(model, X, y, repeats, clock=time.process_time):
     model.fit(X[:2000], y[:2000])
     seconds = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = clock()
         model.fit(X, y)
-        seconds.append(time.process_time() - start)
+        seconds.append(clock() - start)
     return np.median(seconds)
 
 
@@ -131,6 +131,10 @@ def main():
             peer, theirs = "scikit-learn", time_fit(AdaBoostClassifier(), X, y, repeats)
         cells = name, f"{ours:.4f}", peer, f"{theirs:.3f}", f"{theirs / ours:.1f}", difference
         print(f"| {' | '.join(cells)} |", flush=True)
+    if "bagged-c45" in args.only:
+        bagging = (BaggingClassifier(n_estimators=args.members, n_jobs=n) for n in (1, -1))
+        one, every = (time_fit(model, X, y, repeats, time.perf_counter) for model in bagging)
+        print(f"\nbagged-c45 by the clock: {one:.3f} s on one thread, {every:.3f} s on all cores")
 
 
 if __name__ == "__main__":

@@ -90,18 +90,18 @@ def test_samme_r_averages_the_log_odds_of_its_stumps():
     assert_allclose(boosted.decision_function([[1], [2]]), [-np.log(3) / 2, np.log(3) / 2])
 
 
-@pytest.mark.parametrize("depth", [1, 2, 4])
-def test_samme_r_equals_the_same_loop_over_scikit_learns_trees(depth):
+@pytest.mark.parametrize(("depth", "rate"), [(1, 1), (2, 0.5), (4, 1)])
+def test_samme_r_equals_the_same_loop_over_scikit_learns_trees(depth, rate):
     X, y = imbalanced(1500)
     y = y | (np.random.default_rng(2).random(len(y)) < 0.3)
     weights, log_odds = np.random.default_rng(3).uniform(1, 2, len(y)), []
-    boosted = RealAdaBoostClassifier(n_estimators=3, max_depth=depth).fit(X, y, weights)
+    boosted = RealAdaBoostClassifier(3, depth, rate).fit(X, y, weights)
 
     for _ in range(3):
         weights = np.maximum(weights / weights.sum(), 2.0**-52)
         tree = DecisionTreeClassifier(max_depth=depth, random_state=0).fit(X, y, weights)
         log_odds.append(np.log(tree.predict_proba(X).clip(2.0**-52)) @ [-1, 1])
-        weights *= np.exp(np.where(y, -0.5, 0.5) * log_odds[-1])
+        weights *= np.exp(np.where(y, -0.5, 0.5) * rate * log_odds[-1])
 
     assert_allclose(boosted.decision_function(X), np.mean(log_odds, axis=0), atol=1e-9)
 

@@ -94,6 +94,7 @@ class _RealBoosting(Learner):
     form_: Trees
     n_estimators: int
     max_depth: int
+    learning_rate: float
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The members' mean log-odds, whose sigmoid is the probability."""
@@ -103,6 +104,7 @@ class _RealBoosting(Learner):
     def _table(self, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> SortedTable:
         check_number("n_estimators", self.n_estimators, 1, MAX_MEMBERS, whole=True)
         check_number("max_depth", self.max_depth, 1, 1e9, whole=True)
+        check_number("learning_rate", self.learning_rate, 1e-6, 2)
         rows, defective = self._training_data(X, y)
         largest = np.finfo(np.float32).max
         rounded: Any = rows.clip(-largest, largest, out=np.empty(rows.shape, np.float32))
@@ -111,7 +113,8 @@ class _RealBoosting(Learner):
     def _boost(self, table: SortedTable, sampler: Sampler | None = None) -> Self:
         table = table.reweighted(np.maximum(table.weights / table.weights.sum(), gini.EPSILON))
         blocks = () if sampler else pack_blocks(table.values, table.rows, table.signed_weights)
-        trees, root, depth = [], np.zeros(1, np.int32), int(self.max_depth)
+        depth, rate = int(self.max_depth), float(self.learning_rate)
+        trees, root = [], np.zeros(1, np.int32)
         for _ in range(self.n_estimators):
             if sampler:
                 # A leaf that is pure in a sample is seldom pure in the table. Unsmoothed, its
@@ -121,9 +124,13 @@ class _RealBoosting(Learner):
             else:
                 sample, smoothing, hopeful = table, 0.0, hopeful_columns(*blocks, table.weights)
             signed = sample.signed_weights
-            tree = gini.grow(sample.values, sample.rows, signed, hopeful, depth, smoothing)
-            trees.append(Trees(root, *tree, leaves="log-odds"))
-            if not gini.reweight(*tree, table.X, table.defective, table.weights):
+            feature, number, child = gini.grow(
+                sample.values, sample.rows, signed, hopeful, depth, smoothing
+            )
+            trees.append(Trees(root, feature, number, child, leaves="log-odds"))
+            if not gini.reweight(
+                feature, number, child, rate, table.X, table.defective, table.weights
+            ):
                 break
         self.form_ = Trees.join(trees)
         tests = self.form_.feature != LEAF
@@ -144,11 +151,16 @@ class RealAdaBoostClassifier(_RealBoosting):
         The most rounds. Boosting stops after a member that makes no mistake.
     max_depth : int, default=1
         Of each member. One gives stumps.
+    learning_rate : float, default=1.0
+        The part of a member's log-odds that goes into the next round's weights.
     """
 
-    def __init__(self, n_estimators: int = 50, max_depth: int = 1) -> None:
+    def __init__(
+        self, n_estimators: int = 50, max_depth: int = 1, learning_rate: float = 1.0
+    ) -> None:
         self.n_estimators = n_estimators
         self.max_depth = max_depth
+        self.learning_rate = learning_rate
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         return self._boost(self._table(X, y, sample_weight))
@@ -164,6 +176,8 @@ class RUSBoostClassifier(_RealBoosting):
     ----------
     n_estimators : int, default=50
     max_depth : int, default=1
+    learning_rate : float, default=0.5
+        Below one, since members fitted to so few rows are noisy.
     sampling_strategy : "auto" or float, default="auto"
         The rows of the smaller class per row of the larger, in each round. "auto" is 1.
     random_state : int, RandomState or None
@@ -173,11 +187,13 @@ class RUSBoostClassifier(_RealBoosting):
         self,
         n_estimators: int = 50,
         max_depth: int = 1,
+        learning_rate: float = 0.5,
         sampling_strategy: str | float = "auto",
         random_state: Any = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_depth = max_depth
+        self.learning_rate = learning_rate
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
 
@@ -206,6 +222,7 @@ class SMOTEBoostClassifier(_RealBoosting):
     ----------
     n_estimators : int, default=50
     max_depth : int, default=1
+    learning_rate : float, default=1.0
     sampling_strategy : "auto" or float, default="auto"
         The rows of the smaller class per row of the larger, in each round. "auto" is 1.
     k_neighbors : int, default=5
@@ -216,12 +233,14 @@ class SMOTEBoostClassifier(_RealBoosting):
         self,
         n_estimators: int = 50,
         max_depth: int = 1,
+        learning_rate: float = 1.0,
         sampling_strategy: str | float = "auto",
         k_neighbors: int = 5,
         random_state: Any = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_depth = max_depth
+        self.learning_rate = learning_rate
         self.sampling_strategy = sampling_strategy
         self.k_neighbors = k_neighbors
         self.random_state = random_state
@@ -239,7 +258,7 @@ class SMOTEBoostClassifier(_RealBoosting):
         def oversample(table: SortedTable) -> SortedTable:
             new, seeds = neighbourhood.draw(n_new, random)
             source = np.concatenate([np.arange(len(table.X)), smaller[seeds]])
-            rows = np.vstack([table.X, new], dtype=np.float32)
+            rows: Any = np.vstack([table.X, new], dtype=np.float32)
             return SortedTable.of(rows, table.defective[source], table.weights[source])
 
         return self._boost(table, oversample)

@@ -61,7 +61,7 @@ class GainRatioSelector(SelectorMixin, BaseEstimator):
         table = SortedTable.of(rows, two_classes(labels)[1], sample_weight)
         bins = discretise(table, better_encoding=True)
         weights = np.split(bins.weights, bins.starts[1:])
-        for column in np.flatnonzero(is_category):
+        for column in np.flatnonzero(is_category).tolist():
             weights[column] = _category_weights(table, column)
         self.scores_ = np.array(list(map(_gain_ratio, weights, bins.missing)))
         return self
@@ -87,7 +87,8 @@ def _category_weights(table: SortedTable, column: int) -> Floats:
     known = ~np.isnan(table.X[:, column])
     codes, bins = np.unique(table.X[known, column], return_inverse=True)
     cells = 2 * bins + table.defective[known]
-    return np.bincount(cells, table.weights[known], minlength=2 * len(codes)).reshape(-1, 2)
+    weights = np.bincount(cells, table.weights[known], minlength=2 * len(codes))
+    return weights.astype(float).reshape(-1, 2)
 
 
 def _gain_ratio(weights: Floats, missing: Floats) -> float:

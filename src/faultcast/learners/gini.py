@@ -103,12 +103,19 @@ def grow(
 
 @kernel
 def reweight(
-    feature: Indices, number: Floats, child: Indices, X: Floats, defective: Flags, weights: Floats
+    feature: Indices,
+    number: Floats,
+    child: Indices,
+    rate: float,
+    X: Floats,
+    defective: Flags,
+    weights: Floats,
 ) -> bool:
     """Update ``weights`` for the next round, and say whether the tree misjudged any row."""
     factors = np.empty((len(number), 2))
-    for node in range(len(number)):
-        factors[node, 0], factors[node, 1] = math.exp(number[node] / 2), math.exp(-number[node] / 2)
+    for i in range(len(number)):
+        factors[i, 0] = math.exp(rate * number[i] / 2)
+        factors[i, 1] = math.exp(-rate * number[i] / 2)
     total, flawed = 0.0, False
     for row in range(len(X)):
         node = np.uint32(0)

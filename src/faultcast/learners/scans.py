@@ -104,7 +104,7 @@ def xlog2x(x: float) -> float:
     for coefficient in LOG2_SERIES:
         series = series * (s * s) + coefficient
     product = x * (np.int32(exponent) + s * series)
-    return product if x >= TOLERANCE else 0.0  # type: ignore[return-value]
+    return product if x >= TOLERANCE else 0.0
 
 
 @kernel(forceinline=True)

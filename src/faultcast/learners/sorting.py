@@ -3,10 +3,10 @@
 from abc import abstractmethod
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from faultcast.errors import SettingsError
 from faultcast.forms.base import Floats
@@ -46,7 +46,8 @@ class SortedTable:
         if not (kept := weights > 0).all():
             X, defective, weights = X[kept], defective[kept], weights[kept]
         copies = weights if (weights == np.floor(weights)).all() else np.ones(len(X))
-        return cls(np.require(X, requirements="CW"), defective, weights, copies, *sort_columns(X))
+        X = np.require(X, requirements=["C", "W"])  # any other layout would compile afresh
+        return cls(X, defective, weights, copies, *sort_columns(X))
 
     @property
     def signed_weights(self) -> Floats:
@@ -56,7 +57,7 @@ class SortedTable:
     def reweighted(self, weights: Floats) -> Self:
         return replace(self, weights=weights)
 
-    def resampled(self, times: Floats) -> Self:
+    def resampled(self, times: NDArray[Any]) -> Self:
         """The table with each row drawn so many ``times``, without sorting again."""
         drawn = times > 0
         values, rows = subset(self.values, self.rows, drawn, int(drawn[self.rows[0]].sum()))
@@ -124,7 +125,7 @@ def check_member(estimator: object) -> None:
 def fit_member(ensemble: Learner, estimator: SortedLearner, table: SortedTable) -> SortedLearner:
     """A copy of ``estimator``, fitted to rows that the ensemble has already validated."""
     member = copy(estimator)
-    vars(member).pop("feature_names_in_", None)
+    member.__dict__.pop("feature_names_in_", None)
     for name in vars(ensemble).keys() & {"classes_", "n_features_in_", "feature_names_in_"}:
         setattr(member, name, getattr(ensemble, name))
     member._learn(table)
