@@ -22,7 +22,7 @@ from jax.experimental.serialize_executable import deserialize_and_load, serializ
 
 from faultcast import files, progress
 
-CPU_OPTIONS = {
+CPU_OPTIONS: dict[str, Any] = {
     # No sum may be split among the cores, or its rounding would depend on their number.
     "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
     "xla_cpu_multi_thread_eigen": False,
@@ -34,20 +34,35 @@ _in_memory: dict[str, jax.stages.Compiled] = {}
 _lock = threading.Lock()
 
 
-def compiled(
+def call(
     function: Callable[..., Any],
     game: object,
-    arguments: tuple[Any, ...],
+    inputs: tuple[Any, ...],
     *,
     returns: Any,
     donate: bool = False,
-) -> jax.stages.Compiled:
-    """``function(game, ...)`` as machine code for anything shaped like ``arguments``.
+) -> Any:
+    """``function(game, *inputs)``, compiled for this game and the shapes of these arrays.
 
-    ``returns`` is nested like the result. ``donate`` lets the code overwrite its first argument.
+    ``returns`` is nested like the result. ``donate`` lets the code overwrite ``inputs[0]``.
     """
+    # The user's own settings give way in this thread only, and only for this call.
+    with (
+        jax.enable_x64(False),
+        jax.disable_jit(False),
+        jax.numpy_rank_promotion("allow"),
+        jax.numpy_dtype_promotion("standard"),
+        jax.default_matmul_precision("float32"),
+        jax.default_device(jax.devices()[0]),
+    ):
+        return _compiled(function, game, inputs, returns, donate)(*inputs)
+
+
+def _compiled(
+    function: Callable[..., Any], game: object, inputs: tuple[Any, ...], returns: Any, donate: bool
+) -> jax.stages.Compiled:
     device = jax.devices()[0]
-    shapes = [(array.shape, array.dtype.char) for array in jax.tree.leaves(arguments)]
+    shapes = [(array.shape, array.dtype.char) for array in jax.tree.leaves(inputs)]
     identity = (function.__name__, game, shapes, device.device_kind, _toolchain())
     key = hashlib.sha256(repr(identity).encode()).hexdigest()
     if key in _in_memory:
@@ -59,31 +74,19 @@ def compiled(
             try:
                 _in_memory[key] = deserialize_and_load(
                     zlib.decompress(path.read_bytes()),
-                    jax.tree.structure((arguments, {})),
+                    jax.tree.structure((inputs, {})),
                     jax.tree.structure(returns),
                     execution_devices=[device],
                 )
             except (OSError, zlib.error, jax.errors.JaxRuntimeError):  # absent or damaged
                 progress.note(f"Compiling the GAN's {function.__name__} step for this shape, once.")
                 jitted = jax.jit(functools.partial(function, game), donate_argnums=(0,) * donate)
-                _in_memory[key] = _compile(jitted, arguments, device)
+                options = CPU_OPTIONS if device.platform == "cpu" else None
+                _in_memory[key] = jitted.lower(*inputs).compile(options)
                 with suppress(OSError):  # nowhere to write: compile in each process instead
                     path.parent.mkdir(parents=True, exist_ok=True)
                     files.write_atomically(path, zlib.compress(serialize(_in_memory[key])[0]))
     return _in_memory[key]
-
-
-def _compile(jitted: Any, arguments: tuple[Any, ...], device: Any) -> jax.stages.Compiled:
-    # These settings hold in this thread only, and only here.
-    with (
-        jax.enable_x64(False),
-        jax.disable_jit(False),
-        jax.numpy_rank_promotion("allow"),
-        jax.numpy_dtype_promotion("standard"),
-        jax.default_matmul_precision("float32"),
-        jax.default_device(device),
-    ):
-        return jitted.lower(*arguments).compile(CPU_OPTIONS if device.platform == "cpu" else None)
 
 
 @functools.cache

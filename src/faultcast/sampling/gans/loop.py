@@ -7,16 +7,18 @@ import jax.numpy as jnp
 import optax
 from jax import Array
 
-from faultcast.sampling.gans.networks import Game, Layout, Network
+from faultcast.sampling.gans.networks import Game, Held, Layout, Network
 from faultcast.sampling.gans.noise import Noise
 
 ADAM = optax.scale_by_adam(b1=0.5, b2=0.9)
-AVG = 9
+# After n steps, the first k make up about (k / n) ** AVERAGING_POWER of the averaged generator.
+# That needs no knowledge of how long the run will be, so one run serves every number of epochs.
+AVERAGING_POWER = 10
 
 
 class Player(NamedTuple):
     network: Network
-    moments: optax.OptState
+    moments: optax.ScaleByAdamState
 
 
 class State(NamedTuple):
@@ -28,9 +30,9 @@ class State(NamedTuple):
 class Steps(NamedTuple):
     """The inputs of several training steps, or of one."""
 
-    real: Array
-    conditions: Array
-    seed: Array
+    real: Held
+    conditions: Held
+    seed: Held
 
 
 def train(
@@ -85,8 +87,8 @@ def _step(
     (gradient,) = back_to_generator((gradient, jnp.ones_like(condition_loss)))
     generator = _descend(state.generator, gradient, rate, game.weight_decay)
 
-    share = (AVG + 1) / (generator.moments.count + AVG)
-    average = optax.incremental_update(generator.network, state.average, jnp.minimum(share, 1))
+    share = AVERAGING_POWER / (generator.moments.count + AVERAGING_POWER - 1)
+    average = optax.incremental_update(generator.network, state.average, share)
     losses = jnp.stack([generator_loss + condition_loss, adversary_loss])
     return State(generator, adversary, average), losses
 

@@ -7,7 +7,7 @@ Padding is zero in real and generated rows alike, and so has no part in either l
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -18,16 +18,17 @@ from faultcast.sampling.gans.noise import Noise
 
 PENALTY_WEIGHT = 10
 
-Layer = dict[str, Array]
+Held = Any  # a NumPy array on its way to the compiled code, and a JAX array within it
+Layer = dict[str, Held]
 Network = list[Layer]
 
 
 class Layout(NamedTuple):
     """What the places of a padded vector mean."""
 
-    live: Array  # (width,): 1 where there is no padding
-    blocks: Array  # (width, n_blocks): 1 where a place belongs to a one-hot block
-    asked: Array  # (n_conditions, width): 1 at the place that a condition asks to be hot
+    live: Held  # (width,): 1 where there is no padding
+    blocks: Held  # (width, n_blocks): 1 where a place belongs to a one-hot block
+    asked: Held  # (n_conditions, width): 1 at the place that a condition asks to be hot
 
 
 @dataclass(frozen=True)

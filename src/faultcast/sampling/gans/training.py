@@ -8,17 +8,18 @@ import numpy as np
 import optax
 from numpy.typing import NDArray
 
+from faultcast import progress
 from faultcast.errors import FitError
 from faultcast.forms.base import Floats
-from faultcast.progress import Advance
 from faultcast.sampling.gans import loop
 from faultcast.sampling.gans.batches import Batches
-from faultcast.sampling.gans.compiling import compiled
+from faultcast.sampling.gans.compiling import call
 from faultcast.sampling.gans.encodings import Encoding
 from faultcast.sampling.gans.networks import GAMES, Layout, Network
 
 ROWS_PER_CALL = 8192  # a fraction of a second's work: Ctrl-C is heard between calls
 SAMPLES_PER_CALL = 512
+MAX_LOSS = 1e4  # stable runs stay below about 20
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,8 @@ class Generator:
                 self.batches.for_training(SAMPLES_PER_CALL, rng),
                 self.batches.for_sampling(SAMPLES_PER_CALL, label, rng),
             ]
-            arguments = (
-                self.network,
-                np.array(conditions, np.int32),
-                self.layout,
-                _seeds(1, rng)[0],
-            )
-            sample = compiled(loop.sample, game, arguments, returns=(0, 0))
-            raw, vectors = map(np.asarray, sample(*arguments))
+            inputs = (self.network, np.array(conditions, np.int32), self.layout, _seeds(1, rng)[0])
+            raw, vectors = map(np.asarray, call(loop.sample, game, inputs, returns=(0, 0)))
             if not np.abs(raw).sum(dtype=float) <= game.runaway * len(raw) * self.layout.live.sum():
                 raise _diverged(self.name, "its outputs lie far outside the data")
             parts.append(vectors)
@@ -71,7 +66,7 @@ class Run:
         self.batch_size = -(-batch_size // self.game.pack) * self.game.pack
         self.steps_per_call = max(1, ROWS_PER_CALL // self.batch_size)
         self.steps_per_epoch, self.rate = steps_per_epoch, np.float32(learning_rate)
-        self.layout = _layout(encoding, batches.n_conditions)
+        self.encoding, self.layout = encoding, _layout(encoding, batches.n_conditions)
         self.vectors = np.pad(vectors, [(0, 0), (0, len(self.layout.live) - encoding.width)])
 
         conditions = np.arange(len(self.layout.asked)) < batches.n_conditions
@@ -79,23 +74,13 @@ class Run:
         self.state = loop.State(_player(generator), _player(adversary), _single(generator))
         self.n_steps, self.losses = 0, [np.empty((0, 2), np.float32)]
 
-    def train_until(self, epoch: int, advance: Advance) -> None:
-        while self.n_steps < epoch * self.steps_per_epoch:
-            first = self.n_steps % self.steps_per_call
-            if first == 0:
-                self.steps = self._draw_steps()
-            taken = min(self.steps_per_call - first, epoch * self.steps_per_epoch - self.n_steps)
-            span = np.int32(first), np.int32(first + taken)
-            arguments = (self.state, self.steps, self.layout, self.rate, *span)
-            train = compiled(loop.train, self.game, arguments, returns=(self.state, 0), donate=True)
-            self.state, losses = train(*arguments)
-            self.losses.append(np.array(losses)[slice(*span)])
-
-            epochs_before = self.n_steps // self.steps_per_epoch
-            self.n_steps += taken
-            if not np.isfinite(self.losses[-1]).all():
-                raise _diverged(self.name, "its loss is no longer a finite number")
-            advance(self.n_steps // self.steps_per_epoch - epochs_before)
+    def train_until(self, epoch: int) -> None:
+        if epoch <= self._epoch():
+            return
+        with progress.task(f"Training {self.name}", epoch - self._epoch()) as advance:
+            while (before := self._epoch()) < epoch:
+                self._take_steps(at_most=epoch * self.steps_per_epoch - self.n_steps)
+                advance(self._epoch() - before)
 
     def loss_curve(self) -> Floats:
         by_epoch = np.concatenate(self.losses).reshape(-1, self.steps_per_epoch, 2)
@@ -104,6 +89,23 @@ class Run:
     def generator(self) -> Generator:
         network = jax.tree.map(np.array, self.state.average)
         return Generator(self.name, network, self.layout, self.batches)
+
+    def _epoch(self) -> int:
+        return self.n_steps // self.steps_per_epoch
+
+    def _take_steps(self, at_most: int) -> None:
+        first = self.n_steps % self.steps_per_call
+        last = min(first + at_most, self.steps_per_call)
+        if first == 0:
+            self.steps = self._draw_steps()
+        inputs = (self.state, self.steps, self.layout, self.rate, np.int32(first), np.int32(last))
+        self.state, losses = call(
+            loop.train, self.game, inputs, returns=(self.state, 0), donate=True
+        )
+        self.losses.append(np.array(losses)[first:last])
+        self.n_steps += last - first
+        if not (worst := np.abs(self.losses[-1]).max()) <= MAX_LOSS:
+            raise _diverged(self.name, f"its loss reached {worst:.2g}")
 
     def _draw_steps(self) -> loop.Steps:
         shape = (self.steps_per_call, self.batch_size)
