@@ -1,1 +1,10 @@
+from .effects import cliffs_band as cliffs_band
+from .effects import cliffs_delta as cliffs_delta
+from .effects import cohens_d as cohens_d
+from .effects import shapiro_wilk as shapiro_wilk
+from .effects import wilcoxon as wilcoxon
+from .effects import wilcoxon_band as wilcoxon_band
+from .effects import wilcoxon_effect_size as wilcoxon_effect_size
 from .scores import Outcome as Outcome
+from .scott_knott import double_scott_knott_esd as double_scott_knott_esd
+from .scott_knott import scott_knott_esd as scott_knott_esd
