@@ -1,0 +1,5 @@
+"""Comparisons of methods: the same splits for all, each fit run once, and ranks with statistics."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

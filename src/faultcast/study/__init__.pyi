@@ -1,0 +1,11 @@
+from .comparison import compare as compare
+from .contenders import Contender as Contender
+from .data import DataSet as DataSet
+from .engine import Study as Study
+from .protocols import ByTime as ByTime
+from .protocols import HoldOut as HoldOut
+from .protocols import KFold as KFold
+from .protocols import LeaveProjectOut as LeaveProjectOut
+from .protocols import NextRelease as NextRelease
+from .protocols import Protocol as Protocol
+from .results import Comparison as Comparison
