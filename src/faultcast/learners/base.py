@@ -39,7 +39,9 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
         check_is_fitted(self)
         rows = validate_data(self, X, reset=False, **self._array_rules())
         defective = self.form_.probability(rows)
-        return np.column_stack([1 - defective, defective])
+        # A tie counts as defective, and the last bit makes argmax say so too.
+        clean = np.where(defective == 0.5, np.nextafter(0.5, 0), 1 - defective)
+        return np.column_stack([clean, defective])
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The likelier class. A tie counts as defective."""

@@ -131,7 +131,7 @@ def _best_cut(
     """The purity and last left bin of a column's cut, or a negative purity if it has none."""
     low, high = N_BINS, 0
     for row in rows:
-        at = column[row]
+        at = int(column[row])
         histogram[at] += copies[row]
         low, high = min(low, at), max(high, at)
     drawn = low + int(np.random.random() * (high - low)) if random_cut else 0  # noqa: NPY002
@@ -156,7 +156,7 @@ def _partition(rows: NDArray[Any], spare: NDArray[Any], column: Bins, cut: int) 
     n_left = n_right = 0
     for row in rows:
         rows[n_left] = spare[n_right] = row
-        goes_left = column[row] <= cut
+        goes_left = int(column[row] <= cut)
         n_left += goes_left
         n_right += 1 - goes_left
     for i in range(n_right):

@@ -4,6 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import Tags
 
 from faultcast.errors import check_number
 from faultcast.forms.linear import Linear, log_scale
@@ -45,3 +46,8 @@ class SizeClassifier(Learner):
         self.form_ = Linear(weights, -float(sizes.mean(axis=0) @ weights[used]), unit)
         self.held_out_ = self.form_.probability(rows)
         return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags

@@ -15,7 +15,7 @@ from faultcast.model.trained import Model
 
 
 def baseline_recipe(recipe: Recipe) -> Recipe:
-    """``size`` under the same threshold rule. It is always calibrated, as size is no probability."""
+    """``size`` under the same threshold rule. It is always calibrated: size is no probability."""
     return replace(
         recipe,
         methods=(as_method("size"),),

@@ -67,7 +67,7 @@ def _platt(score: Floats, target: Floats, margin: float) -> Calibration:
     centre, spread = log_odds.mean(), max(log_odds.std(), 1e-3)
     [slope], intercept, _ = fit_logistic(((log_odds - centre) / spread)[:, None], target, 0.1)
     if slope < LEAST_SLOPE:  # no signal: keep the ranking, and say about the defect rate for all
-        slope, intercept = LEAST_SLOPE, logit(target.mean())
+        slope, intercept = LEAST_SLOPE, float(np.log(target.sum() / (1 - target).sum()))
     return Calibration(margin, float(slope / spread), float(intercept - slope * centre / spread))
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from faultcast.model.tuning import Search
 
 Job = tuple[Method, Rows]
+FEWEST_FOR_FOLDS = 3  # of each class, so that every inner fit has two
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,9 +120,12 @@ class Fitter:
             rows = rows[~gaps[:, ~gaps.all(axis=0)].any(axis=1)]
         candidates = recipe.candidates
         # Out-of-bag scores would mix dates and groups, which folds keep apart.
-        is_free = self.folds.scheme(rows) == "random" and scores_itself(candidates[0])
+        is_free = (
+            len(rows) > 0 and self.folds.scheme(rows) == "random" and scores_itself(candidates[0])
+        )
         needs_folds = len(candidates) > 1 or (needs_held_out(recipe) and not is_free)
-        if rarer_count(defective[rows]) < (least := 3 if needs_folds or recipe.tunes else 1):
+        least = FEWEST_FOR_FOLDS if needs_folds or recipe.tunes else 1
+        if rarer_count(defective[rows]) < least:
             dropped = " without missing values" if recipe.missing == "drop" else ""
             raise DataError(
                 f"The training rows{dropped} are {defective[rows].sum()} defective and "

@@ -95,7 +95,9 @@ def as_method(method: Any, settings: Settings | None = None) -> Method:
             )
         parts = [part for _, part in getattr(method, "steps", [("", method)])]
         method = Method((), method, "+".join(type(part).__name__ for part in parts))
-    return method.with_settings({find_step(k).name: v for k, v in (settings or {}).items()})
+    # Checked even for steps that this method lacks, so that no misspelling goes unnoticed.
+    steps = [Step(find_step(name)).with_settings(given) for name, given in (settings or {}).items()]
+    return method.with_settings({step.entry.name: step.settings for step in steps})
 
 
 def find_step(name: str) -> Entry:

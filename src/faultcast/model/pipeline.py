@@ -122,7 +122,7 @@ class Pipeline:
     def sample(self, method: Method) -> Sampled:
         over, under = self._samplers(method)
         grown = over.fit_resample(self.X, self.defective) if over else (self.X, self.defective)
-        return self._finish(*grown, over, under)
+        return self._finish(grown, over, under)
 
     def sample_by_epoch(self, method: Method, epochs: Sequence[int]) -> Iterator[Sampled]:
         """What `sample` would give at each of a GAN's ``epochs``, from one run."""
@@ -132,7 +132,7 @@ class Pipeline:
             return
         self._encoded = self._encoded or over.prepare(self.X, self.defective)
         for grown in over.staged_resample(self._encoded, epochs):
-            yield self._finish(*grown, over, under)
+            yield self._finish(grown, over, under)
 
     def learn(self, method: Method, sampled: Sampled) -> Fit:
         position, level = one_hot_layout(self.n_levels)
@@ -182,7 +182,8 @@ class Pipeline:
             under, removed, {not rare: many - removed}
         )
 
-    def _finish(self, X: Floats, defective: Flags, over: Any, under: Any) -> Sampled:
+    def _finish(self, grown: tuple[Floats, Flags], over: Any, under: Any) -> Sampled:
+        X, defective = grown
         made = X[len(self.X) :]
         synthetic = made[:: -(-len(made) // KEPT_SAMPLES)].copy() if len(made) else None
         if under:

@@ -120,7 +120,8 @@ class Model:
             return encode(load_like(X, self.roles).X, self.roles)
         if (shape := np.shape(X))[1:] != (len(self.roles.features),):
             raise DataError(
-                f"The model takes rows of {len(self.roles.features)} columns, not an array of shape {shape}."
+                f"The model takes rows of {len(self.roles.features)} columns, not an array of "
+                f"shape {shape}."
             )
         if self.roles.categories:
             import pandas as pd

@@ -8,13 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from faultcast import progress
-from faultcast.errors import DataError
 from faultcast.forms import Trees
-from faultcast.forms.base import Floats
-from faultcast.forms.inputs import filled
 from faultcast.forms.rules import tree_rules
+from faultcast.model import estimate
 from faultcast.model.assembly import assemble, baseline_recipe
-from faultcast.model.decision import Predictor
 from faultcast.model.examples import Examples
 from faultcast.model.fitting import Fitted, Fitter
 from faultcast.model.pipeline import input_names
@@ -23,15 +20,11 @@ from faultcast.model.ranking import module_records
 from faultcast.model.reasons import explain
 from faultcast.model.recipe import Recipe
 from faultcast.model.trained import Model
-from faultcast.stats.scores import Outcome
-from faultcast.stats.splits import Rows, Split, rarer_count
+from faultcast.stats.splits import Rows
 from faultcast.tables import Table, load_table
 
 if TYPE_CHECKING:
     from faultcast.sampling.quality import SampleQuality
-
-FEWEST = 5  # of each class
-MANY_ROWS = 100_000  # from here on, one hold-out is precise enough
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,7 +42,7 @@ class Training:
     table: Table
     model: Model
     quality: Quality
-    tests: list[tuple[Predictor, Rows]]
+    tests: list[estimate.Test]
     fitted: Fitted
     sample_quality: "SampleQuality | None"
 
@@ -68,7 +61,8 @@ class Training:
         """The riskiest tested modules, each scored and explained by a model that never saw it."""
         model, outcome = self.model, self.quality.outcome
         order = np.argsort(-outcome.probability, kind="stable")[:top]
-        shown, why = self.tested[order], {}
+        shown = self.tested[order]
+        why: dict[int, list[str]] = {}
         for predictor, test in self.tests:
             rows = np.intersect1d(shown, test)
             X = model.encode(self.table.take(rows))
@@ -127,28 +121,17 @@ def train(data: Any, method: Any = "auto", *, n_jobs: int | None = -1, **options
     table = data if isinstance(data, Table) else load_table(data)
     examples = Examples.of(table)
     fitter = Fitter(examples, recipe, n_jobs=n_jobs)
-    splits, how = _test_splits(table, fitter)
+    splits, how = estimate.plan_splits(table, fitter)
     row_sets = [fitter.within, *(split.train for split in splits)]
     progress.note(_announce(fitter, row_sets, how))
 
     fitted, *by_split = fitter.fit(row_sets)
-    baseline, *baseline_by_split = Fitter(examples, baseline_recipe(recipe)).fit(row_sets)
-    tested = np.concatenate([split.test for split in splits])
-
-    def outcome(models: list[Fitted]) -> Outcome:
-        predictors = [each.predictor for each in models]
-        chances = [
-            p.probability(examples.X[s.test], n_jobs)
-            for p, s in zip(predictors, splits, strict=True)
-        ]
-        flags = [p.flags(chance) for p, chance in zip(predictors, chances, strict=True)]
-        lines = None if table.lines is None else table.lines[tested]
-        return Outcome(
-            examples.defective[tested], np.concatenate(chances), np.concatenate(flags), lines
-        )
-
-    groups = None if examples.groups is None else examples.groups[tested]
-    quality = Quality.of(how, outcome(by_split), outcome(baseline_by_split), groups)
+    baseline, *baselines = Fitter(examples, baseline_recipe(recipe)).fit(row_sets)
+    tests, baseline_tests = (
+        [(each.predictor, split.test) for each, split in zip(models, splits, strict=True)]
+        for models in (by_split, baselines)
+    )
+    quality = estimate.measure(how, examples, table.lines, tests, baseline_tests, n_jobs)
     model = assemble(examples, recipe, fitted, baseline)
     provenance = {
         "data": table.name,
@@ -157,87 +140,19 @@ def train(data: Any, method: Any = "auto", *, n_jobs: int | None = -1, **options
         "quality": quality.to_json(),
     }
     model = replace(model, record=model.record | provenance)
-    samples = (
-        _sample_quality(examples, by_split[0], splits[0].test)
-        if fitted.fit.synthetic is not None
-        else None
-    )
-    tests = [(each.predictor, split.test) for each, split in zip(by_split, splits, strict=True)]
+    samples = None
+    if fitted.method.step("oversample"):
+        samples = estimate.judge_samples(examples, by_split[0], splits[0].test)
     return Training(table, model, quality, tests, fitted, samples)
-
-
-def _test_splits(table: Table, fitter: Fitter) -> tuple[list[Split], str]:
-    """The splits for the estimate, and a description of them."""
-    defective, folds, rows = fitter.examples.defective, fitter.folds, fitter.within
-    if rarer_count(defective) < FEWEST:
-        raise DataError(
-            f"{table.name} has {defective.sum():,} defective and {(~defective).sum():,} clean "
-            f"modules. Learning and testing need at least {FEWEST} of each: add another release."
-        )
-    scheme = folds.scheme(rows)
-    by = {"time": table.roles.time, "group": table.roles.group or "file", "random": ""}[scheme]
-    splits = [split for split in folds.outer(rows) if rarer_count(defective[split.train]) >= 3]
-    if not folds.tests_both_classes(splits):
-        raise DataError(
-            f"Split by {by}, {table.name} leaves too few defective or clean modules to both learn "
-            f"and test. Add data{'' if by == 'file' else f', or ignore that column: --drop {by}'}."
-        )
-    if fitter.recipe.slow or len(rows) >= MANY_ROWS:
-        if scheme == "time":  # all that follows the middle split's training rows
-            first = next(
-                s
-                for s in splits[len(splits) // 2 :: -1]
-                if s is splits[0] or _tests_both(defective, np.setdiff1d(rows, s.train))
-            )
-            splits = [Split(first.train, np.setdiff1d(rows, first.train))]
-        else:
-            splits = [s for s in splits if _tests_both(defective, s.test)][:1] or splits
-    kind = f"{len(splits)}-fold cross-validation"
-    if len(splits) == 1:
-        kind = f"one hold-out of {len(splits[0].test) / len(rows):.0%} of the rows"
-    return splits, kind + {
-        "time": f", forward in time by {by}",
-        "group": f", by {by}",
-        "random": "",
-    }[scheme]
-
-
-def _tests_both(defective: np.ndarray, rows: Rows) -> bool:
-    return rarer_count(defective[rows]) > 0
 
 
 def _announce(fitter: Fitter, row_sets: list[Rows], how: str) -> str:
     recipe = fitter.recipe
-    message = f"Running {fitter.count(row_sets)} fits: the model, and {how} to test it."
-    if recipe.tunes:
-        limits = [f"{recipe.most_trials} settings"] * (
-            recipe.trials is not None or recipe.tune_seconds is None
-        )
-        limits += [f"{recipe.tune_seconds:g} s"] if recipe.tune_seconds is not None else []
-        message += (
-            f" Before them come {len(row_sets) * len(recipe.candidates)} searches of up to "
-            f"{' or '.join(limits)}, at 3 fits a setting."
-        )
-    return message
-
-
-def _sample_quality(examples: Examples, fitted: Fitted, test: Rows) -> "SampleQuality | None":
-    from faultcast.sampling import sample_quality
-
-    if fitted.fit.synthetic is None:
-        return None
-    inputs, defective = fitted.fit.form, examples.defective
-    kept, rare = np.unique(inputs.column), defective[fitted.rows].mean() <= 0.5
-
-    def real(rows: Rows) -> Floats:
-        return np.nan_to_num(
-            filled(examples.X[rows[defective[rows] == rare]], inputs.fill)[:, kept]
-        )
-
-    return sample_quality(
-        real(fitted.rows),
-        np.nan_to_num(fitted.fit.synthetic),
-        real(test),
-        names=[examples.roles.features[index] for index in kept],
-        categorical_features=np.flatnonzero(examples.n_levels[kept]).tolist(),
+    message = f"Running up to {fitter.count(row_sets)} fits: the model, and {how} to test it."
+    if not recipe.tunes:
+        return message
+    seconds = "" if recipe.tune_seconds is None else f" or {recipe.tune_seconds:g} s"
+    return (
+        f"{message} Before them come {len(row_sets) * len(recipe.candidates)} searches of at most "
+        f"{recipe.most_trials:,} settings{seconds} each, at 3 fits a setting."
     )

@@ -76,7 +76,7 @@ def tune(
     if not (space := search_space(method)):
         return Search(method, method, [])
     scorer = _Scorer(method, space, examples, rows, recipe, n_jobs)
-    axes = {
+    axes: dict[str, Any] = {
         str(axis): optuna.distributions.IntDistribution(0, len(v) - 1) for axis, v in space.items()
     }
     budget = min(recipe.most_trials, math.prod(map(len, space.values())))
@@ -132,7 +132,7 @@ class _Scorer:
         self.pipelines = [Pipeline(method, examples, train, recipe.seed) for train, _ in splits]
         self.tests = [examples.X[test] for _, test in splits]
         self.defective = np.concatenate([examples.defective[test] for _, test in splits])
-        self.is_staged = method.slow and next(iter(space))[1] == "epochs"
+        self.is_staged = method.slow and [key for _, key in space][:1] == ["epochs"]
         self.runs: dict[Point, list[Iterator[Sampled]]] = {}
 
         options = {k: v for k, v in recipe.to_json().items() if k in _SHAPES_A_SCORE}

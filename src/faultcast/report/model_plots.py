@@ -71,7 +71,11 @@ def by_epoch(
 ) -> Markup:
     def draw(axes: Any) -> None:
         for (name, values), style in zip(curves.items(), ("-", "--"), strict=False):
-            axes.plot(*_thinned((np.arange(len(values)) + float(first), values)), style, label=name)
+            axes.plot(
+                *_thinned((np.arange(first, first + len(values), dtype=float), values)),
+                style,
+                label=name,
+            )
         axes.set(xlabel="Epoch", ylabel=quantity)
         axes.locator_params("x", integer=True)
         if log and 0 < 10 * min(map(min, curves.values())) < max(map(max, curves.values())):

@@ -34,7 +34,7 @@ def score_rows(quality: Quality) -> list[dict[str, Any]]:
                 "model": _spell(quality.model[name], digits),
                 "baseline": _spell(quality.baseline[name], digits),
                 "gain": _spell(gain, digits, signed=True),
-                "clear": "better" if better else "worse" if rises or falls else "",
+                "standing": "better" if better else "worse" if rises or falls else "",
             }
         )
     return rows
@@ -51,7 +51,7 @@ def score_table(quality: Quality) -> Table:
                 row["title"],
                 *(cell(*row[side]) for side in ("model", "baseline")),
                 row["gain"][0],
-                terminal.text(row["clear"], _COLOURS.get(row["clear"], "")),
+                terminal.text(row["standing"], _COLOURS.get(row["standing"], "")),
             ]
             for row in score_rows(quality)
         ),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rich.table import Table
+from rich.text import Text
 
 from faultcast.model.ranking import Ranking
 from faultcast.report import quality, terminal
@@ -38,25 +39,25 @@ def render(ranking: Ranking, format: str, top: int | None = None, reasons: int =
 
 
 def headline(ranking: Ranking) -> str:
-    order = "most risk per line first" if ranking.per_line else "riskiest first"
+    order = " Most risk per line comes first." * ranking.per_line
     return (
-        f"{ranking.flagged.sum():,} of {len(ranking):,} modules in {ranking.table.name} are flagged, "
-        f"at a risk of {percent(ranking.model.threshold)} or more. Test these, {order}."
+        f"Flagged {ranking.flagged.sum():,} of {len(ranking):,} modules in {ranking.table.name}, "
+        f"at a risk of {percent(ranking.model.threshold)} or more.{order}"
     )
 
 
 def _modules(records: Sequence[dict[str, Any]]) -> Table:
     def cells(record: dict[str, Any]) -> dict[str, Any]:
         flagged = record["defective"]
+        name = terminal.text(record["id"] or f"row {record['row']}")
+        reasons = (terminal.text(f"  {reason}", "dim") for reason in record["reasons"])
         return {
             "#": str(record["rank"]),
-            "Module": record["id"] or f"row {record['row']}",
-            "Risk": terminal.text(
-                "! " * flagged + percent(record["probability"]), "bold red" * flagged
-            ),
+            "Risk": terminal.text(percent(record["probability"]), "bold red" * flagged),
+            "Flag": terminal.text("test" * flagged, "red"),
+            "Module, and why": Text("\n").join([name, *reasons]),
             "Lines": None if record["lines"] is None else f"{record['lines']:,}",
             "Was": {True: "defective", False: "clean"}.get(record["actual"]),
-            "Why": terminal.lines(record["reasons"]),
         }
 
     rows = [{key: cell for key, cell in cells(r).items() if cell is not None} for r in records]

@@ -57,29 +57,25 @@ def summary(training: Training) -> list[tuple[str, str]]:
         left_out[why].append(name)
     selected = [roles.features[index] for index in sorted(set(model.predictor.form.column))]
     dropped = len(table) - model.record["rows"]
+    counts = f"{len(table):,} modules, {defective:,} defective ({percent(defective / len(table))})"
+    categories = f" (categories: {', '.join(roles.categories)})" if roles.categories else ""
+    networks = [
+        f"{name}: {network['epochs']} epochs; {network['stopped']}"
+        for name, network in training.networks().items()
+    ]
     facts = [
-        (
-            "Data",
-            f"{table.name}: {len(table):,} modules, {defective:,} defective ({percent(defective / len(table))})",
-        ),
+        ("Data", f"{table.name}: {counts}"),
         ("Label", roles.positive),
-        (
-            "Metrics",
-            f"{len(roles.features)}"
-            + f", with {', '.join(roles.categories)} as categories" * bool(roles.categories),
-        ),
+        ("Metrics", f"{len(roles.features)}{categories}"),
         ("Names", ", ".join(roles.ids)),
         ("Size", roles.size or "none, so the baseline ranks by all metrics together"),
         *(("Left out", f"{', '.join(names)}: {why}") for why, names in left_out.items()),
         *(("Note", note) for note in table.notes),
-        ("Note", f"Training drops {dropped:,} rows with missing values." * bool(dropped)),
+        ("Note", f"Training drops {dropped:,} rows with missing values." if dropped else ""),
         ("Method", model.method),
-        ("Selected", ", ".join(selected) * bool(training.fitted.method.step("select"))),
+        ("Selected", ", ".join(selected) if training.fitted.method.step("select") else ""),
         *(("Tuned", _search(search.to_json())) for search in training.fitted.searches),
-        *(
-            ("Network", f"{name}: {net['epochs']} epochs; {net['stopped']}")
-            for name, net in training.networks().items()
-        ),
+        *(("Network", network) for network in networks),
         ("Threshold", f"{percent(model.threshold)}: {model.predictor.decision.why}"),
         ("Tested by", training.quality.how),
     ]

@@ -1,0 +1,64 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from faultcast.model.registry import STEPS
+
+
+def recipe(run, *flags):
+    return json.loads(run("train", "example/release-1", "--format", "json", *flags).stdout)[
+        "recipe"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("file", "prefix"), [("faultcast.toml", ""), ("pyproject.toml", "tool.faultcast.")]
+)
+def test_the_settings_file_gives_defaults_and_flags_win(run, file, prefix):
+    Path(file).write_text(
+        f'{prefix}seed = 3\n{prefix}top-share = "10%"\n{prefix}train.method = "smote+logistic"\n'
+        f"{prefix}steps.smote.ratio = 0.5\n{prefix}steps.logistic.penalty = 2\n"
+    )
+
+    from_file = recipe(run)
+    from_flags = recipe(run, "--seed", "4", "--miss-cost", "3", "--set", "smote.ratio=0.75")
+
+    assert (from_file["seed"], from_file["top_share"]) == (3, 0.1)
+    assert from_file["methods"] == ["smote(ratio=0.5)+logistic(penalty=2)"]
+    assert (from_flags["seed"], from_flags["top_share"], from_flags["miss_cost"]) == (4, None, 3)
+    assert from_flags["methods"] == ["smote(ratio=0.75)+logistic(penalty=2)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sead = 3", "Did you mean 'seed'?"),
+        ("[trian]", "Did you mean 'train'?"),
+        ("[predict]\nseed = 3", "'seed' under [predict]"),
+        ('output = "x"', "Put it under a command"),
+        ("seed = 1.5", "'seed' is not valid"),
+        ("label = [1]", "plain value"),
+        ("[steps.smot]", "Did you mean 'smote'?"),
+        ("[steps.smote]\nratoi = 1", "Did you mean 'ratio'?"),
+        ("seed =", "not valid TOML"),
+    ],
+)
+def test_a_wrong_setting_is_an_error(run, text, message):
+    Path("faultcast.toml").write_text(text)
+
+    assert message in run("train", "example/release-1", code=2).stderr
+
+
+def test_methods_lists_every_step_with_its_source_and_settings(run):
+    listed = json.loads(run("methods", "--format", "json").stdout)["methods"]
+    settings = json.loads(run("methods", "bagged-c45", "--format", "json").stdout)["settings"]
+
+    assert [step["name"] for step in listed if step["summary"] and step["source"]] == list(STEPS)
+    assert {"name": "confidence", "default": 0.25, "tuned": []} in settings
+
+
+def test_datasets_come_with_their_credit(run):
+    listing = run("datasets").stdout
+
+    assert "nasa-dpp/PC4" in listing and "Shepperd" in listing and "ynthetic" in listing
