@@ -26,7 +26,13 @@ MEASURES = {
 }
 """Each measure's key and its name in prose. Lower is better for ``mse`` alone."""
 
-MERIT = Variable("merit", (0, 50, 100), {"low": (1, 0, 0), "medium": (0, 1, 0), "high": (0, 0, 1)})
+# Equal triangles that do not overlap: otherwise a faint "high" hides under a strong "medium", and
+# a better AUC can lower the score.
+MERIT = Variable(
+    "merit",
+    tuple(100 * sixth / 6 for sixth in range(7)),
+    {"low": (0, 1, 0, 0, 0, 0, 0), "medium": (0, 0, 0, 1, 0, 0, 0), "high": (0, 0, 0, 0, 0, 1, 0)},
+)
 
 # Five questions, whose weights sum to one.
 RULES = (
@@ -108,8 +114,8 @@ class FuzzyChoice:
 def memberships(defect_rate: float) -> dict[str, Variable]:
     """Each measure's membership functions, in its own units, at this share of defective modules.
 
-    The trivial landmark is the score of guessing at the defect rate, which is why a precision of
-    0.3 is fair where 2% of modules are defective and poor where half are.
+    The trivial landmark is what guessing achieves, which is why a precision of 0.3 is fair where
+    2% of modules are defective and poor where half are.
     """
     if not 0 < defect_rate < 1:
         raise DataError(
@@ -125,7 +131,7 @@ def memberships(defect_rate: float) -> dict[str, Variable]:
         "specificity": (0, 0.1, 0.5, 1),
         "precision": above(defect_rate),
         "recall": (0, 0.1, 0.5, 1),
-        "f1": above(defect_rate),
+        "f1": above(2 * defect_rate / (1 + defect_rate)),  # by flagging everything
         "accuracy": above(1 - 2 * variance),
         "auc": (0, 0.5, 0.75, 1),
         "r2": (-1, 0, 0.15, 1),

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 Degrees = Mapping[str, Mapping[str, float]]  # by variable, then by term
 
-_CENTROID_POINTS = 2001
+_CENTROID_POINTS = 3001
 
 
 @dataclass(frozen=True)
