@@ -1,6 +1,9 @@
 """The Gauss-Newton Hessian, and what the second-order trainers ask of it."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import cho_solve
 
 from faultcast.forms.base import Floats
@@ -48,13 +51,13 @@ class Curvature:
         count = len(lower) - np.vdot(inverse, inverse)
         return max(float(count), 0.0), 2 * float(np.log(lower.diagonal()).sum())
 
-    def _cholesky(self, shift: float) -> Floats:
+    def _cholesky(self, shift: float) -> NDArray[Any]:
         shifted = self._gram.copy()
         shifted.flat[:: len(shifted) + 1] += shift
-        return np.linalg.cholesky(shifted.T)
+        return np.linalg.cholesky(shifted.T)  # the same matrix, in LAPACK's order
 
 
-def _invert_lower(lower: Floats) -> Floats:
+def _invert_lower(lower: NDArray[Any]) -> NDArray[Any]:
     """Invert a triangular matrix by halves, at a quarter of the cost of a general inverse."""
     half = len(lower) // 2
     if half < 24:

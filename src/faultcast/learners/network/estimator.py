@@ -21,7 +21,7 @@ from faultcast.learners.network.gauss_newton import (
 from faultcast.learners.network.objective import Network, Objective
 from faultcast.learners.network.quasi_newton import bfgs
 from faultcast.learners.network.rows import Scaling, hold_out, merge_copies
-from faultcast.learners.network.stopping import Descent, Run, run
+from faultcast.learners.network.stopping import PATIENCE, Descent, Run, run
 
 TRAINERS: dict[str, Callable[[Objective, Floats], Descent]] = {
     "lm": levenberg_marquardt,
@@ -50,8 +50,8 @@ class NetworkClassifier(Learner):
     validation_share : float
         The share of the rows, up to 0.5, that decides when to stop. "br" has the evidence for
         that, and trains on all rows.
-    patience : int, optional
-        Stop after this many steps without a new best: by default 6, or 20 for "br".
+    patience : int
+        Stop after this many steps without a new best validation error or evidence.
     restarts : int
         Train from this many starts, and keep the best by validation error or evidence.
     outputs : {"logistic", "two-linear"}
@@ -84,7 +84,7 @@ class NetworkClassifier(Learner):
         hidden: int = 10,
         epochs: int = 1000,
         validation_share: float = 0.15,
-        patience: int | None = None,
+        patience: int = PATIENCE,
         restarts: int = 1,
         outputs: str = "logistic",
         scaling: str = "log",
@@ -150,10 +150,9 @@ class NetworkClassifier(Learner):
         check_choice("scaling", self.scaling, ("log", "linear"))
         check_number("hidden", self.hidden, 1, MAX_HIDDEN, whole=True)
         check_number("epochs", self.epochs, 1, whole=True)
+        check_number("patience", self.patience, 1, whole=True)
         check_number("restarts", self.restarts, 1, whole=True)
         check_number("validation_share", self.validation_share, 0, 0.5)
-        if self.patience is not None:
-            check_number("patience", self.patience, 1, whole=True)
 
     def _check_size(self, network: Network, n_residuals: int) -> None:
         side = network.size if self.trainer == "bfgs" else min(network.size, n_residuals)

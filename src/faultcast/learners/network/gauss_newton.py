@@ -37,6 +37,9 @@ def bayesian_regularisation(objective: Objective, weights: Floats) -> Descent:
     Gauss-Newton form of Foresee and Hagan (1997). The negative log posterior is
     ``beta * error + alpha * |weights|² / 2``, and ``gamma`` counts the weights that the data
     determine. Log loss is a likelihood already, so only linear outputs re-estimate ``beta``.
+
+    The updates only approximate the evidence's gradient. On defect data they walk past its peak
+    and overfit, so `run` keeps the peak and not their fixed point.
     """
     search = _DampedSearch(objective, weights, damping=0.005)
     n, gaussian = objective.n_observations, not objective.network.logistic

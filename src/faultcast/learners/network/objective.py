@@ -118,7 +118,8 @@ class Objective:
         second = network.layers(weights)[1]
         split, width = network.size - second.size, network.hidden + 1
         for block, hidden, sums in self._forward(weights):
-            inputs, slopes = block.inputs.astype(dtype, copy=False), 1 - np.square(hidden)
+            inputs: NDArray[Any] = block.inputs.astype(dtype, copy=False)
+            slopes = 1 - np.square(hidden)
             for output, onward in enumerate(second[:, :-1]):
                 scale = np.sqrt(block.shares * self._bend(sums[output]))
                 by_hidden = (slopes * onward[:, None] * scale).astype(dtype, copy=False)

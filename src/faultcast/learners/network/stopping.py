@@ -11,7 +11,7 @@ from faultcast.forms.base import Floats
 from faultcast.learners.network.objective import Objective
 
 MIN_GRADIENT = 1e-7
-VALIDATION_PATIENCE, EVIDENCE_PATIENCE = 6, 20
+PATIENCE = 20
 MIN_EVIDENCE_GAIN = 0.01  # in log evidence, so a Bayes factor of 1.01
 
 
@@ -55,7 +55,7 @@ def is_flat(gradient: Floats) -> bool:
 
 
 def run(
-    descent: Descent, epochs: int, validation: Objective | None = None, patience: int | None = None
+    descent: Descent, epochs: int, validation: Objective | None = None, patience: int = PATIENCE
 ) -> Run:
     """Follow a descent and keep its best epoch, until ``patience`` steps in a row fail to beat it.
 
@@ -68,12 +68,11 @@ def run(
         return epoch.error if epoch.log_evidence is None else -epoch.log_evidence
 
     best = latest = next(descent)
-    if validation:
-        stalled, margin, limit = Stop.VALIDATION, 0.0, patience or VALIDATION_PATIENCE
-    elif best.log_evidence is not None:
-        stalled, margin, limit = Stop.EVIDENCE, MIN_EVIDENCE_GAIN, patience or EVIDENCE_PATIENCE
-    else:  # training error never rises, so only the trainer can tell when it is done
-        stalled, margin, limit = Stop.EPOCHS, 0.0, epochs
+    stalled, margin = Stop.VALIDATION, 0.0
+    if not validation and best.log_evidence is not None:
+        stalled, margin = Stop.EVIDENCE, MIN_EVIDENCE_GAIN
+    elif not validation:  # only a lack of descent shows in the training error
+        stalled = Stop.NO_DESCENT
 
     errors, costs = [latest.error], [cost(latest)]
     # The random start is no answer, however well it happens to validate: any step replaces it.
@@ -91,7 +90,7 @@ def run(
         costs.append(cost(latest))
         if costs[-1] < to_beat:
             best, best_epoch, to_beat, failures = latest, number, costs[-1] - margin, 0
-        elif (failures := failures + 1) >= limit:
+        elif (failures := failures + 1) >= patience:
             stop = stalled
             break
 
