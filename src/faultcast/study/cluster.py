@@ -61,7 +61,8 @@ def _run(
         with warnings.catch_warnings(action="ignore"):  # Dask frowns on large tasks
             return client.submit(partial(Cargo, *Cargo.of(table)), pure=False)
 
-    numbered, running, finished = enumerate(work), {}, as_completed(loop=client.loop)
+    numbered, finished = enumerate(work), as_completed(loop=client.loop)
+    running: dict[Any, Job] = {}
     if not (threads := sum(client.nthreads().values())):
         progress.note("The scheduler has no workers yet. Waiting for one.")
     counted = time.monotonic()

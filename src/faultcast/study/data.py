@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import pandas as pd
 from faultcast.errors import DataError
 from faultcast.stats.scores import Flags
 from faultcast.study.releases import release_of
-from faultcast.tables import Source, Table, catalogue, load_table
+from faultcast.tables import Source, Table, catalogue, load_table, words
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,12 @@ class Sources:
             size = sources[0].roles.size
             columns = {"label": sources[0].roles.label, "keep": sorted(shared)}
             columns["size"] = size if size in shared else None
-        return load_table(*map(_readable, sources), **columns)
+        table = load_table(*map(_readable, sources), **columns)
+        if not words.means_release(group := table.roles.group or "") or columns.get("group"):
+            return table
+        # Version numbers recur across projects, and the files tell the releases apart anyway.
+        notes = tuple(note for note in table.notes if repr(group) not in note)
+        return replace(table, groups=None, notes=notes)
 
 
 def _readable(source: Source | Table) -> Source:

@@ -1,6 +1,7 @@
 """Running jobs on this machine's cores."""
 
 import tempfile
+import warnings
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -68,13 +69,17 @@ def _in_parallel(
         parallel = joblib.Parallel(
             n_workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
         )
+    tickets = parallel(calls())
     try:
-        for ticket in parallel(calls()):
+        for ticket in tickets:
             yield len(started.pop(ticket)[1].recipes)
     except PicklingError as error:
         raise SettingsError(
             "An estimator or protocol cannot be sent to other processes. Use n_jobs=1."
         ) from error
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib tells of the jobs that it drops
+            tickets.close()
 
 
 def _one_by_one(cargo: Path, job: Job, store: Store, n_workers: int) -> Iterator[int]:

@@ -1,5 +1,6 @@
 """Protocols: which rows train and which test. A new one need only define `Protocol.splits`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from faultcast import progress
 from faultcast.errors import DataError, check_number
@@ -16,7 +18,7 @@ from faultcast.stats.scores import Flags
 from faultcast.stats.splits import Rows, Split, rarer_count, splits_of, stratified_folds, time_folds
 from faultcast.study.data import DataSet, Sources
 from faultcast.study.releases import Version, release_of
-from faultcast.tables import words
+from faultcast.tables import Table, words
 
 
 class Protocol:
@@ -118,7 +120,7 @@ class ByTime(Protocol):
         if (times := data.table.times) is None or not np.ptp(times):
             raise DataError(
                 f"{data.name} has no dates to split by. Name a column of at least two different "
-                "dates or versions with --time."
+                "dates or versions with --time, or choose another --protocol."
             )
         return splits_of(time_folds(times, self.folds), forward=True)
 
@@ -156,7 +158,7 @@ class NextRelease(Protocol):
 class LeaveProjectOut(Protocol):
     """Each project tests, with all its releases, after learning from the other projects.
 
-    The tables' names tell the projects apart, unless there is a group column.
+    The tables' names tell the projects apart, unless a group column does.
     """
 
     def __str__(self) -> str:
@@ -164,11 +166,7 @@ class LeaveProjectOut(Protocol):
 
     def data_sets(self, sources: Sources) -> Iterator[DataSet]:
         table = sources.stack(sources.names)
-        projects = table.groups
-        if projects is None:
-            by_source = [release_of(name).project for name in sources.names]
-            file = table.sources if len(by_source) > 1 else np.zeros_like(table.sources)
-            projects = np.array(by_source, dtype=object)[file]
+        projects = _projects(table, sources.names)
         if len(names := dict.fromkeys(projects)) < 2:
             raise DataError(
                 f"All rows belong to one project, {projects[0]!r}, so none can be left out. Add "
@@ -195,6 +193,17 @@ def default_protocol(sources: Sources) -> Protocol:
         progress.note("The rows have dates, so the splits go forward in time.")
         return ByTime()
     return HoldOut()
+
+
+def _projects(table: Table, files: list[str]) -> NDArray[np.object_]:
+    """Each row's project. Editions such as ant-1.3 and ant-1.7 are one, in a column too."""
+    if table.groups is None or words.means_release(table.roles.group or ""):
+        file = table.sources if len(files) > 1 else np.zeros_like(table.sources)
+        return np.array([release_of(name).project for name in files], dtype=object)[file]
+    names, group = np.unique(table.groups, return_inverse=True)
+    # A whole number, as in team-2, more likely tells projects apart than editions.
+    merged = [re.search(r"\d[._]\d|init$", name) and release_of(name).project for name in names]
+    return np.array([a or b for a, b in zip(merged, names, strict=True)], dtype=object)[group]
 
 
 def _testing(tested: Flags) -> Split:

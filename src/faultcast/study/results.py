@@ -97,7 +97,8 @@ class Comparison:
 
     def scores(self, data: str) -> pd.DataFrame:
         """The metric on one data set, with a row for each split and a column for each method."""
-        return self._by_split(*_chosen([data], self.data_sets), self.metric)
+        _chosen([data], self.data_sets)
+        return self._by_split(data, self.metric)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -168,17 +169,17 @@ class Comparison:
 
     def to_json(self) -> dict[str, Any]:
         """Everything, with ``None`` for what is undefined."""
-        versus = _records(self.effects().reset_index()) if BASELINE in self.methods else []
+        versus = records(self.effects().reset_index()) if BASELINE in self.methods else []
         return {
             "format": FORMAT,
             "metric": self.metric,
             "ranking": self.ranking,
             **self.record,
-            "overall": _records(self.overall.reset_index()),
-            "summary": _records(self.summary.reset_index()),
+            "overall": records(self.overall.reset_index()),
+            "summary": records(self.summary.reset_index()),
             "effects": versus,
-            "fits": _records(self.fits),
-            "pooled": None if self.pooled_fits is None else _records(self.pooled_fits),
+            "fits": records(self.fits),
+            "pooled": None if self.pooled_fits is None else records(self.pooled_fits),
         }
 
     @property
@@ -190,7 +191,7 @@ class Comparison:
         return self.fits.groupby("data", observed=True).indices
 
     def _by_split(self, data: str, column: str) -> pd.DataFrame:
-        fits = self.fits[["repeat", "fold", "method", column]].iloc[self._rows_of[data]]
+        fits = self.fits[["repeat", "fold", "method", column]].take(self._rows_of[data])
         wide = fits.pivot(index=["repeat", "fold"], columns="method", values=column)
         return wide.set_axis(wide.columns.astype(str), axis=1)[self.methods]
 
@@ -245,5 +246,6 @@ def _chosen(wanted: Iterable[str] | None, known: list[str]) -> list[str]:
     return names
 
 
-def _records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """Rows of plain values, with ``None`` for NaN."""
     return frame.astype(object).where(frame.notna(), None).to_dict("records")

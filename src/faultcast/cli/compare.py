@@ -1,0 +1,135 @@
+"""``faultcast compare``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from faultcast import progress
+from faultcast.cli import options
+from faultcast.errors import FitError, SettingsError
+
+if TYPE_CHECKING:
+    from faultcast.study.protocols import Protocol
+
+# The protocols that each flag shapes. Given alone, it asks for the first.
+_SHAPES = {"folds": ("kfold", "time"), "test_share": ("holdout",)}
+
+
+@click.command(short_help="Rank methods with statistics; resumable and parallel.")
+@click.argument("data", nargs=-1, required=True)
+@click.option(
+    "-m",
+    "--method",
+    multiple=True,
+    default=["auto"],
+    metavar="METHOD",
+    help="A method to compare, from `faultcast methods`. The size baseline is always "
+    "there.  [default: auto]",
+)
+@click.option(
+    "--protocol",
+    type=click.Choice(["holdout", "kfold", "time", "release", "project"]),
+    help="How to split.  [default: time if the rows have dates, or else holdout]",
+)
+@click.option(
+    "--repeats",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Repeats, each with its own seed.  [default: 10 for holdout, or else 1]",
+)
+@click.option(
+    "--folds",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Folds or periods.  [default: 10 for kfold, 5 for time]",
+)
+@click.option(
+    "--test-share",
+    type=options.Share(),
+    help="The share of rows that holdout tests on.  [default: 20%]",
+)
+@click.option(
+    "--metric",
+    default="mcc",
+    metavar="SCORE",
+    help="The score to rank by, such as auc, f1 or found_in_20.  [default: mcc]",
+)
+@click.option(
+    "--ranking",
+    type=click.Choice(["parametric", "non-parametric"]),
+    default="parametric",
+    help="The form of Scott-Knott ESD.  [default: parametric]",
+)
+@click.option("--pooled", is_flag=True, help="Score the folds of each repeat together.")
+@click.option("-o", "--output", type=options.OUTPUT_FILE, help="Write the result here.")
+@options.html_option
+@options.format_option("markdown", "latex")
+@click.option(
+    "--store",
+    type=options.OUTPUT_FILE,
+    help="The file of finished fits.  [default: one in your cache]",
+)
+@click.option("--fresh", is_flag=True, help="Run every fit again, even if it is stored.")
+@click.option("--so-far", is_flag=True, help="Run nothing, and report the fits that are stored.")
+@options.jobs_option
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster. It needs a trusted network."
+)
+@options.column_options
+@options.recipe_options
+def compare(
+    data: tuple[str, ...],
+    method: tuple[str, ...],
+    pooled: bool,
+    output: Path | None,
+    html: Path | None,
+    format: str,
+    fresh: bool,
+    so_far: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    **flags: Any,
+) -> None:
+    """Fit each method on the same splits of each table, and rank them with Scott-Knott ESD.
+
+    DATA is a table file or a name from `faultcast datasets`. Each fit is stored as it finishes,
+    so running the command again, or with one more method, runs only what is missing.
+    """
+    from faultcast.report.comparison import render
+    from faultcast.study import Study
+
+    if fresh and so_far:
+        raise SettingsError("--fresh drops the fits that --so-far would report. Give only one.")
+    options.check_outputs([output, html, flags["store"]], data)
+    protocol = _take_protocol(flags)
+    study = Study(data, method, protocol=protocol, **options.recipe_keywords(flags, method))
+    if fresh:
+        study.forget()
+    comparison = study.stored() if so_far else study.run(jobs or -1, scheduler)
+    if (comparison.fits["status"] == "failed").all():
+        raise FitError(f"Every fit failed. {comparison.fits['error'][0]}")
+    comparison = comparison.pooled() if pooled else comparison
+    options.emit(render(comparison, format), output)
+    if html:
+        options.emit(render(comparison, "html"), html)
+        progress.note(f"Saved the report to {html}.")
+
+
+def _take_protocol(flags: dict[str, Any]) -> "Protocol | None":
+    """Remove the flags that describe the protocol, and build it."""
+    from faultcast.study.protocols import PROTOCOLS
+
+    source = click.get_current_context().get_parameter_source
+    given = {flag: value for flag in _SHAPES if (value := flags.pop(flag)) is not None}
+    typed = [flag for flag in given if source(flag) is ParameterSource.COMMANDLINE]
+    name = flags.pop("protocol") or next((_SHAPES[flag][0] for flag in (*typed, *given)), None)
+    for flag in typed:
+        if name not in _SHAPES[flag]:
+            raise SettingsError(
+                f"--{flag.replace('_', '-')} is for --protocol {' or '.join(_SHAPES[flag])}, "
+                f"not {name}."
+            )
+    shape = {flag: value for flag, value in given.items() if name in _SHAPES[flag]}
+    return PROTOCOLS[name](**shape) if name else None
