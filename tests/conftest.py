@@ -18,10 +18,11 @@ PUBLIC_DATA = os.environ.get("FAULTCAST_DATA")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def environment(tmp_path_factory):
     """Keep the tests out of the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FAULTCAST_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("SCIPY_ARRAY_API", "1")  # or scikit-learn skips one of its checks
         yield
 
 

@@ -33,13 +33,13 @@ def test_nothing_about_a_test_row_shapes_the_model_that_scores_it(make_modules, 
 
 
 @pytest.mark.parametrize("method", ["auto", "smote+forest"])
-def test_random_labels_are_no_better_than_size(make_modules, method):
+def test_random_labels_never_beat_size(make_modules, method):
     frame = make_modules(500).assign(bug=np.random.default_rng(1).random(500) < 0.2)
 
     quality = train(frame, method).quality
 
     assert quality.model["auc"].low < 0.5
-    assert "no better than ranking by size" in quality.verdict
+    assert quality.standing in ("no better", "worse")
 
 
 def test_a_real_cause_beats_size_by_what_new_rows_bear_out(make_modules):

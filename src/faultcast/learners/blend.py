@@ -1,4 +1,4 @@
-"""The default learner: three models whose errors differ, averaged."""
+"""The default learner: models whose errors differ, averaged."""
 
 from typing import Self
 
@@ -6,20 +6,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from faultcast.forms import Ensemble
+from faultcast.errors import check_number
+from faultcast.forms import Ensemble, Residuals
+from faultcast.forms.base import Floats
+from faultcast.forms.residuals import size_and_residuals
 from faultcast.learners.base import Learner
 from faultcast.learners.forest import ForestClassifier
+from faultcast.learners.logarithms import Logarithms
 from faultcast.learners.logistic import LogisticClassifier
 from faultcast.learners.random_trees import bin_columns
 
 
 class BlendClassifier(Learner):
-    """The mean probability of a random forest, extra trees and a logistic model.
+    """A weighted mean of extra trees, a random forest, a logistic model and overall size.
+
+    The extra trees also see each metric's residual, given the module's size. Size alone needs no
+    labels, so it steadies the rest when few modules are defective, and fades when many are.
 
     Parameters
     ----------
     n_estimators : int
-        The number of trees in each of the two forests.
+        The number of extra trees. The random forest has half as many.
 
     Attributes
     ----------
@@ -30,7 +37,7 @@ class BlendClassifier(Learner):
     scores_held_out = True
 
     def __init__(
-        self, n_estimators: int = 250, *, n_jobs: int | None = None, random_state: int | None = None
+        self, n_estimators: int = 300, *, n_jobs: int | None = None, random_state: int | None = None
     ) -> None:
         self.n_estimators = n_estimators
         self.n_jobs = n_jobs
@@ -38,20 +45,37 @@ class BlendClassifier(Learner):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, defective = self._training_data(X, y)
-        binned = bin_columns(rows)
-        seeds = check_random_state(self.random_state)
-        forests = [
-            ForestClassifier(
-                self.n_estimators,
+        check_number("n_estimators", self.n_estimators, 1, 10_000, whole=True)
+        logs, seeds = Logarithms.of(rows), check_random_state(self.random_state)
+        axis = _size_axis(logs.values)
+        own = bin_columns(rows)
+        derived = bin_columns(size_and_residuals(logs.values, axis))
+
+        def forest(n_trees: int, random_cuts: bool) -> ForestClassifier:
+            return ForestClassifier(
+                n_trees,
                 min_leaf=3,
                 random_cuts=random_cuts,
                 balance=0.25,
                 n_jobs=self.n_jobs,
                 random_state=seeds.randint(2**31 - 1),
-            ).fit_binned(*binned, defective)
-            for random_cuts in (False, True)
-        ]
-        members = [*forests, LogisticClassifier().fit_validated(rows, defective)]
-        self.form_ = Ensemble(tuple(member.form_ for member in members), np.ones(len(members)))
-        self.held_out_ = np.mean([member.held_out_ for member in members], axis=0)
+            )
+
+        bins, edges = (np.vstack(parts) for parts in zip(own, derived, strict=True))
+        extra = forest(self.n_estimators, True).fit_binned(bins, edges, defective)
+        plain = forest((self.n_estimators + 1) // 2, False).fit_binned(*own, defective)
+        logistic = LogisticClassifier().fit_logarithms(logs, defective)
+        size = logs.linear(np.full(len(axis), 1 / len(axis)))
+
+        weights = np.array([2, 1, 1, min(15 / min(defective.sum(), (~defective).sum()), 0.5)])
+        sized = Residuals(extra.form_, logs.unit, logs.centre, logs.scale, axis)
+        self.form_ = Ensemble((sized, plain.form_, logistic.form_, size), weights)
+        held_out = [extra.held_out_, plain.held_out_, logistic.held_out_, size.probability(rows)]
+        self.held_out_ = np.average(held_out, axis=0, weights=weights)
         return self
+
+
+def _size_axis(standard: Floats) -> Floats:
+    """The first principal component, pointing towards larger modules."""
+    axis = np.linalg.eigh(standard.T @ standard).eigenvectors[:, -1]
+    return axis * (1.0 if axis.sum() >= 0 else -1.0)

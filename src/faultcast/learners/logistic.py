@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from faultcast.errors import check_number
 from faultcast.forms.base import Floats, sigmoid
-from faultcast.forms.linear import Linear, log_scale
 from faultcast.learners.base import Flags, Learner
+from faultcast.learners.logarithms import Logarithms
 
 BLOCK = 16_384
 
@@ -31,25 +31,19 @@ class LogisticClassifier(Learner):
 
     scores_held_out = True
 
-    def __init__(self, penalty: float = 20.0) -> None:
+    def __init__(self, penalty: float = 30.0) -> None:
         self.penalty = penalty
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        return self.fit_validated(*self._training_data(X, y))
+        rows, defective = self._training_data(X, y)
+        return self.fit_logarithms(Logarithms.of(rows), defective)
 
-    def fit_validated(self, X: Floats, defective: Flags) -> Self:
-        """Learn ``form_`` and ``held_out_`` from finite floats."""
+    def fit_logarithms(self, logarithms: Logarithms, defective: Flags) -> Self:
+        """Learn ``form_`` and ``held_out_`` from rows that are already scaled."""
         check_number("penalty", self.penalty, 1e-9)
-        unit = log_units(X)
-        inputs = log_scale(X, unit)
-        centre = inputs.mean(axis=0)
-        inputs -= centre
-        spread = np.sqrt(np.einsum("ij,ij->j", inputs, inputs) / len(X))
-        spread[spread < 1e-9] = np.inf  # a constant column gets no weight
-        inputs /= spread
-
+        inputs = logarithms.values
         weights, intercept, hessian = fit_logistic(inputs, defective, self.penalty)
-        self.form_ = Linear(weights / spread, float(intercept - centre @ (weights / spread)), unit)
+        self.form_ = logarithms.linear(weights, intercept)
 
         log_odds = inputs @ weights + intercept
         fitted, inverse = sigmoid(log_odds), np.linalg.inv(hessian)
@@ -57,12 +51,6 @@ class LogisticClassifier(Learner):
         pull = leverage * (defective - fitted) / (1 - leverage * fitted * (1 - fitted)).clip(1e-9)
         self.held_out_ = sigmoid(log_odds - pull)
         return self
-
-
-def log_units(X: Floats) -> Floats:
-    """Where each column's scale turns logarithmic: its lower quartile, so that units cancel."""
-    sizes = (np.abs(column[column != 0]) for column in X.T)
-    return np.array([np.partition(s, len(s) // 4)[len(s) // 4] if len(s) else 1.0 for s in sizes])
 
 
 def fit_logistic(X: Floats, target: Floats | Flags, penalty: float) -> tuple[Floats, float, Floats]:

@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
 from faultcast.errors import check_number
-from faultcast.forms.linear import Linear, log_scale
 from faultcast.learners.base import Learner
-from faultcast.learners.logistic import log_units
+from faultcast.learners.logarithms import Logarithms
 
 
 class SizeClassifier(Learner):
@@ -34,16 +33,11 @@ class SizeClassifier(Learner):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, _ = self._training_data(X, y)
-        used = np.arange(rows.shape[1])
+        weights = np.full(rows.shape[1], 1 / rows.shape[1])
         if self.column is not None:
-            check_number("column", self.column, 0, len(used) - 1, whole=True)
-            used = used[[self.column]]
-        unit, weights = np.ones(rows.shape[1]), np.zeros(rows.shape[1])
-        unit[used] = log_units(rows[:, used])
-        sizes = log_scale(rows[:, used], unit[used])
-        spread = sizes.std(axis=0)
-        weights[used] = 1 / np.where(spread > 1e-9, spread * len(used), np.inf)
-        self.form_ = Linear(weights, -float(sizes.mean(axis=0) @ weights[used]), unit)
+            check_number("column", self.column, 0, len(weights) - 1, whole=True)
+            weights = (np.arange(len(weights)) == self.column).astype(float)
+        self.form_ = Logarithms.of(rows).linear(weights)
         self.held_out_ = self.form_.probability(rows)
         return self
 

@@ -1,5 +1,7 @@
 """Learning the calibration and the threshold from held-out scores of training rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from faultcast.forms.base import Floats, logit
@@ -8,8 +10,10 @@ from faultcast.model.decision import Calibration, Decision
 from faultcast.model.recipe import Recipe
 from faultcast.stats.scores import Flags, Outcome, mcc
 
-# How far to trust a score near 0 or 1. A tree's 0 means less than a logistic model's.
-MARGINS = (0.02, 0.2, 1e-4, 1e-12)
+# The curves to try, as a margin and a width in interquartile ranges. The first is the usual one,
+# and another must gain this much log-likelihood to replace it.
+SHAPES = ((0.02, 1e3), (0.2, 1e3), (1e-4, 1e3), (1e-12, 8), (1e-12, 1), (1e-12, 0.2))
+EVIDENCE = 1.0
 LEAST_SLOPE = 0.01
 
 
@@ -51,24 +55,30 @@ def judge(recipe: Recipe, score: Floats, defective: Flags) -> dict[str, float]:
 
 
 def calibrate(score: Floats, defective: Flags) -> Calibration:
-    """Platt's method (1999), with the margin that fits best."""
+    """Platt's method (1999), in the shape that fits best."""
     positives, negatives = defective.sum(), (~defective).sum()
     target = np.where(defective, (positives + 1) / (positives + 2), 1 / (negatives + 2))
 
-    def misfit(calibration: Calibration) -> float:
-        log_odds = calibration.slope * logit(score, calibration.margin) + calibration.intercept
+    def misfit(curve: Calibration) -> float:
+        log_odds = curve.log_odds(score)
         return float((np.logaddexp(0, log_odds) - target * log_odds).sum())
 
-    return min((_platt(score, target, margin) for margin in MARGINS), key=misfit)
+    usual, *others = (_platt(score, target, *shape) for shape in SHAPES)
+    return min(usual, *others, key=lambda curve: misfit(curve) + EVIDENCE * (curve is not usual))
 
 
-def _platt(score: Floats, target: Floats, margin: float) -> Calibration:
+def _platt(score: Floats, target: Floats, margin: float, width: float) -> Calibration:
     log_odds = logit(score, margin)
-    centre, spread = log_odds.mean(), max(log_odds.std(), 1e-3)
-    [slope], intercept, _ = fit_logistic(((log_odds - centre) / spread)[:, None], target, 0.1)
+    low, centre, high = np.quantile(log_odds, [0.25, 0.5, 0.75]).tolist()
+    scale = high - low if high - low > 1e-6 else max(float(log_odds.std()), 1e-3)
+    shape = Calibration(margin, centre, width * scale)
+    shaped = shape.log_odds(score)
+    mean, spread = shaped.mean(), max(shaped.std(), 0.01 / width)
+    [slope], intercept, _ = fit_logistic(((shaped - mean) / spread)[:, None], target, 0.1)
     if slope < LEAST_SLOPE:  # no signal: keep the ranking, and say about the defect rate for all
         slope, intercept = LEAST_SLOPE, float(np.log(target.sum() / (1 - target).sum()))
-    return Calibration(margin, float(slope / spread), float(intercept - slope * centre / spread))
+    slope /= spread
+    return replace(shape, slope=float(slope), intercept=float(intercept - slope * mean))
 
 
 def _cuts(shown: Floats, calibrated: Floats) -> tuple[Floats, Floats, Floats]:

@@ -13,14 +13,24 @@ BLOCK = 8192
 
 @dataclass(frozen=True)
 class Calibration:
-    """Platt scaling of the score's log-odds. It always rises, so it never changes a ranking."""
+    """Platt scaling of a score's log-odds. It always rises, so it never changes a ranking.
+
+    ``margin`` says how little a score of 0 or 1 is trusted. Log-odds further than ``width`` from
+    ``centre`` are compressed, since a booster's outliers would otherwise flatten the curve.
+    """
 
     margin: float
-    slope: float
-    intercept: float
+    centre: float
+    width: float
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def log_odds(self, score: Floats) -> Floats:
+        offset = (logit(score, self.margin) - self.centre) / self.width
+        return self.slope * np.arcsinh(offset) + self.intercept
 
     def __call__(self, score: Floats) -> Floats:
-        return sigmoid(self.slope * logit(score, self.margin) + self.intercept)
+        return sigmoid(self.log_odds(score))
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ _NET = _L + "NetworkClassifier"
 _RATIO: Space = {"ratio": (0.25, 0.5, 0.75, 1.0)}
 _MEMBERS: Space = {"n_estimators": (5, 10, 20, 40, 80)}
 _ROUNDS: Space = {"n_estimators": (10, 25, 50, 100, 200)}
-_TREES: Space = {"n_estimators": (50, 100, 250, 500)}
+_TREES: Space = {"n_estimators": (50, 100, 300, 600)}
 _HIDDEN: Space = {"hidden": (3, 5, 10, 20)}
 
 # fmt: off
@@ -80,7 +80,7 @@ _ENTRIES = (
           "The baseline: larger modules are riskier", "Zhou et al. 2018"),
     Entry("logistic", "learn", _L + "LogisticClassifier",
           "Ridge logistic regression on log-scaled metrics", "le Cessie and van Houwelingen 1992",
-          space={"penalty": (0.1, 1.0, 5.0, 20.0, 100.0)}),
+          space={"penalty": (0.1, 1.0, 10.0, 30.0, 100.0)}),
     Entry("forest", "learn", _L + "ForestClassifier",
           "Random forest", "Breiman 2001", space=_TREES),
     Entry("c45", "learn", _L + "C45Classifier",

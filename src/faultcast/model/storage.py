@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from dataclasses import fields, is_dataclass
+from dataclasses import astuple, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -141,6 +141,6 @@ def _checked(model: Model) -> Model:
         predictor.form.check(len(roles.features))
         require(0 <= predictor.decision.threshold <= 1, "a threshold from 0 to 1")
         if (curve := predictor.decision.calibration) is not None:
-            require(curve.margin > 0 and curve.slope > 0, "a rising calibration")
-            require(np.isfinite([curve.margin, curve.slope, curve.intercept]), "a calibration")
+            require(min(curve.margin, curve.width, curve.slope) > 0, "a rising calibration")
+            require(np.isfinite(astuple(curve)), "a finite calibration")
     return model
