@@ -3,6 +3,8 @@ import java.io.FileReader;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
+import java.util.Timer;
+import java.util.TimerTask;
 import weka.attributeSelection.GainRatioAttributeEval;
 import weka.classifiers.Classifier;
 import weka.core.Instances;
@@ -38,8 +40,10 @@ public class WekaPeer {
         for (int i = 0; i < seconds.length; i++) {
             model = create(args);
             long start = now();
+            Timer watch = stopAtLimit(start);
             model.buildClassifier(train);
             seconds[i] = (now() - start) / 1e9;
+            watch.cancel();
         }
         Arrays.sort(seconds);
         System.out.println(seconds.length > 0 ? seconds[seconds.length / 2] : 0);
@@ -48,6 +52,22 @@ public class WekaPeer {
         for (int row = 0; row < test.numInstances(); row++) {
             System.out.println(model.distributionForInstance(test.instance(row))[0]);
         }
+    }
+
+    /** Once this thread has fitted for -Dlimit CPU seconds, prints that time alone and exits. */
+    static Timer stopAtLimit(long start) {
+        long thread = Thread.currentThread().getId();
+        Timer watch = new Timer(true);
+        watch.schedule(new TimerTask() {
+            public void run() {
+                double seconds = (CLOCK.getThreadCpuTime(thread) - start) / 1e9;
+                if (seconds > Long.getLong("limit")) {
+                    System.out.println(seconds);
+                    System.exit(0);
+                }
+            }
+        }, 1000, 1000);
+        return watch;
     }
 
     static void printGainRatios(Instances train) throws Exception {

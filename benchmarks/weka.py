@@ -2,11 +2,12 @@
 
     python benchmarks/weka.py jm1
     python benchmarks/weka.py 200k --only c45 bayesnet
-    python benchmarks/weka.py 200k --only boosted-c45 --members 3
+    python benchmarks/weka.py 200k --only boosted-c45 --limit 60
 
 It needs a JDK and WEKA (Debian: `apt install default-jdk weka`, or set WEKA_JAR). Times are CPU
 seconds of a whole fit, sorting and input checks included, after a warm-up on both sides. The
-last column is the largest difference between the two sides' probabilities on held-out rows.
+last column counts held-out rows whose two probabilities are more than 1e-9 apart. Debian's WEKA
+3.6 rounds a rare J48 threshold one value higher than 3.9 does, and faultcast follows 3.9.
 """
 
 import argparse
@@ -31,20 +32,13 @@ from faultcast.learners import (
 WEKA_JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
 J48, BAYES_NET = "weka.classifiers.trees.J48", "weka.classifiers.bayes.BayesNet"
 BAGGING, BOOSTING = "weka.classifiers.meta.Bagging", "weka.classifiers.meta.AdaBoostM1"
-
-
-def methods(members):
-    """Each method's estimator, and WEKA's command line for it if WEKA is its peer."""
-    return {
-        "c45": (C45Classifier(), J48),
-        "bayesnet": (BayesNetClassifier(), f"{BAYES_NET} -D"),
-        "bagged-c45": (BaggingClassifier(n_estimators=members), f"{BAGGING} -I {members} -W {J48}"),
-        "boosted-c45": (
-            AdaBoostM1Classifier(n_estimators=members),
-            f"{BOOSTING} -I {members} -W {J48}",
-        ),
-        "adaboost": (RealAdaBoostClassifier(), None),
-    }
+METHODS = {  # the estimator, and WEKA's command line if WEKA is its peer
+    "c45": (C45Classifier(), J48),
+    "bayesnet": (BayesNetClassifier(), f"{BAYES_NET} -D"),
+    "bagged-c45": (BaggingClassifier(), f"{BAGGING} -W {J48}"),
+    "boosted-c45": (AdaBoostM1Classifier(), f"{BOOSTING} -W {J48}"),
+    "adaboost": (RealAdaBoostClassifier(), None),
+}
 
 
 def load(name):
@@ -82,13 +76,21 @@ def write_arff(path, X, y):
     path.write_text("\n".join(lines))
 
 
-def run_weka(command, X, y, X_test, repeats=0):
-    """WEKA's seconds per fit and its probabilities. Without ``repeats`` it is not timed."""
+def run_weka(command, X, y, X_test, repeats=0, limit=3600):
+    """WEKA's seconds per fit (if ``repeats``), and its probabilities unless it hit the limit."""
     with tempfile.TemporaryDirectory() as folder:
         train, test = Path(folder, "train.arff"), Path(folder, "test.arff")
         write_arff(train, X, y)
         write_arff(test, X_test, np.zeros(len(X_test), bool))
-        java = ["java", "-Xmx6g", "-Xss256m", "-XX:+UseSerialGC", "-cp", WEKA_JAR]
+        java = [
+            "java",
+            "-Xmx6g",
+            "-Xss256m",
+            "-XX:+UseSerialGC",
+            f"-Dlimit={limit}",
+            "-cp",
+            WEKA_JAR,
+        ]
         peer = Path(__file__).with_name("WekaPeer.java")
         arguments = [*java, peer, train, test, str(repeats), *command.split()]
         run = subprocess.run(arguments, capture_output=True, text=True)  # WEKA warns at each fit
@@ -111,28 +113,32 @@ def time_fit(model, X, y, repeats, clock=time.process_time):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("table", choices=["jm1", "200k"])
-    parser.add_argument("--only", nargs="+", choices=list(methods(1)), default=list(methods(1)))
-    parser.add_argument("--members", type=int, default=10, help="of bagged and boosted C4.5")
+    parser.add_argument("--only", nargs="+", choices=list(METHODS), default=list(METHODS))
+    parser.add_argument("--limit", type=int, default=3600, help="CPU seconds for one WEKA fit")
     args = parser.parse_args()
     X, y, X_test = load(args.table)
     repeats = 5 if args.table == "jm1" else 1
 
     print(f"{len(X):,} rows, {X.shape[1]} features\n")
-    print("| Method | faultcast (s) | Peer | Peer (s) | Times faster | Largest difference |")
+    print("| Method | faultcast (s) | Peer | Peer (s) | Times faster | Rows that differ |")
     print("|---|--:|---|--:|--:|--:|")
     for name in args.only:
-        model, command = methods(args.members)[name]
-        ours, difference = time_fit(model, X, y, 2 * repeats + 1), "not comparable"
+        model, command = METHODS[name]
+        ours, differing, over = time_fit(model, X, y, repeats), "", ""
         if command:
-            peer, (theirs, expected) = "WEKA", run_weka(command, X, y, X_test, repeats)
-            if not isinstance(model, BaggingClassifier):  # which draws other samples than Java
-                difference = f"{np.abs(model.predict_proba(X_test)[:, 1] - expected).max():.0e}"
+            peer, (theirs, expected) = "WEKA", run_weka(command, X, y, X_test, repeats, args.limit)
+            if not len(expected):
+                over = "over "
+            elif not isinstance(model, BaggingClassifier):  # which draws other samples than Java
+                apart = np.abs(model.predict_proba(X_test)[:, 1] - expected) > 1e-9
+                differing = f"{apart.sum()} of {len(apart):,}"
         else:  # whose AdaBoost is now SAMME, with the same stumps to find
             peer, theirs = "scikit-learn", time_fit(AdaBoostClassifier(), X, y, repeats)
-        cells = name, f"{ours:.4f}", peer, f"{theirs:.3f}", f"{theirs / ours:.1f}", difference
+        speed = f"{over}{theirs:.3f}", f"{over}{theirs / ours:.1f}"
+        cells = name, f"{ours:.4f}", peer, *speed, differing
         print(f"| {' | '.join(cells)} |", flush=True)
     if "bagged-c45" in args.only:
-        bagging = (BaggingClassifier(n_estimators=args.members, n_jobs=n) for n in (1, -1))
+        bagging = (BaggingClassifier(n_jobs=n) for n in (1, -1))
         one, every = (time_fit(model, X, y, repeats, time.perf_counter) for model in bagging)
         print(f"\nbagged-c45 by the clock: {one:.3f} s on one thread, {every:.3f} s on all cores")
 
