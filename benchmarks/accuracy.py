@@ -37,7 +37,9 @@ def methods(seed):
     found = {
         "auto": faultcast.DefectClassifier(random_state=seed, n_jobs=1),
         "size": faultcast.DefectClassifier("size"),
-        "smote+rf": make_pipeline(SMOTE(random_state=seed), RandomForestClassifier(random_state=seed)),
+        "smote+rf": make_pipeline(
+            SMOTE(random_state=seed), RandomForestClassifier(random_state=seed)
+        ),
     }
     if importlib.util.find_spec("lightgbm"):
         from lightgbm import LGBMClassifier

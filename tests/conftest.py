@@ -17,6 +17,18 @@ settings.load_profile("quick")
 PUBLIC_DATA = os.environ.get("FAULTCAST_DATA")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="count a skipped test as failed")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail") and item.config.option.fail_on_skip:
+        report.outcome, report.longrepr = "failed", report.longrepr[-1]
+    return report
+
+
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
     """Keep the tests out of the user's cache."""
