@@ -11,6 +11,7 @@ import click
 
 from faultcast import progress
 from faultcast._version import __version__
+from faultcast.cli.compare import compare
 from faultcast.cli.listings import datasets, methods
 from faultcast.cli.predict import predict
 from faultcast.cli.settings import apply_settings
@@ -53,7 +54,7 @@ def _fail(message: str) -> NoReturn:
 
 @click.group(
     cls=_Commands,
-    commands=[train, predict, datasets, methods],
+    commands=[train, predict, compare, datasets, methods],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="faultcast")
