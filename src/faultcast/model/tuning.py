@@ -29,6 +29,8 @@ from faultcast.threads import in_threads
 
 FORMAT = 1
 N_FOLDS = 3
+PAUSED_RUNS = 4  # kept in memory, in case the search asks for more of their epochs
+_SHAPES_A_SCORE = ("seed", "calibrate", "threshold", "miss_cost", "top_share")
 FAILED = -1.0  # the lowest MCC
 Axis = tuple[str, str]  # a step and one of its settings
 Point = tuple[int, ...]  # a place on each axis
@@ -192,10 +194,8 @@ class _Scorer:
             return FAILED
         if runs:
             self.runs[point[0] + 1, *point[1:]] = runs
+            self.runs = dict(list(self.runs.items())[-PAUSED_RUNS:])
         return judge(self.recipe, np.concatenate(scores), self.defective)["mcc"]
-
-
-_SHAPES_A_SCORE = ("seed", "calibrate", "threshold", "miss_cost", "top_share")
 
 
 @contextmanager
