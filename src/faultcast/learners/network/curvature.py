@@ -28,9 +28,11 @@ class Curvature:
             # Single precision halves the cost. It bends the path a little but not where it ends,
             # since errors and gradients keep double precision.
             costly = objective.n_residuals * len(weights) ** 2 > SINGLE_PRECISION_ABOVE
-            self._gram = np.zeros((len(weights), len(weights)))
-            for block in objective.jacobian(weights, np.float32 if costly else np.float64):
-                self._gram += block @ block.T
+            dtype = np.float32 if costly else np.float64
+            gram = np.zeros((len(weights), len(weights)), dtype)
+            for block in objective.jacobian(weights, dtype):
+                gram += block @ block.T
+            self._gram = gram.astype(np.float64, copy=False)
 
     def solve(self, gradient: Floats, shift: float) -> Floats:
         """(J'J + shift I)⁻¹ gradient. Raises `LinAlgError` if that is singular to rounding."""

@@ -119,10 +119,10 @@ class Objective:
         split, width = network.size - second.size, network.hidden + 1
         for block, hidden, sums in self._forward(weights):
             inputs: NDArray[Any] = block.inputs.astype(dtype, copy=False)
-            slopes = 1 - np.square(hidden)
-            for output, onward in enumerate(second[:, :-1]):
-                scale = np.sqrt(block.shares * self._bend(sums[output]))
-                by_hidden = (slopes * onward[:, None] * scale).astype(dtype, copy=False)
+            slopes: NDArray[Any] = (1 - np.square(hidden)).astype(dtype, copy=False)
+            for output, onward in enumerate(second[:, :-1].astype(dtype)):
+                scale: NDArray[Any] = np.sqrt(block.shares * self._bend(sums[output]), dtype=dtype)
+                by_hidden = slopes * onward[:, None] * scale
                 jacobian: NDArray[Any] = np.empty((network.size, len(scale)), dtype)
                 by_first = jacobian[:split].reshape(network.hidden, *inputs.shape)
                 np.multiply(by_hidden[:, None], inputs, out=by_first)

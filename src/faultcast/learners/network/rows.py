@@ -10,7 +10,7 @@ from faultcast.forms.base import Floats
 from faultcast.forms.dense import DenseNetwork, unit_scale
 from faultcast.forms.linear import log_scale
 from faultcast.learners.base import Flags
-from faultcast.learners.logistic import log_units
+from faultcast.learners.logarithms import Logarithms
 
 
 def merge_copies(X: Floats, defective: Flags, weights: Floats) -> tuple[Floats, Flags, Floats]:
@@ -61,8 +61,8 @@ class Scaling:
 
     @classmethod
     def fit(cls, X: Floats, *, log: bool) -> Self:
-        unit = log_units(X) if log else None
         with np.errstate(over="ignore", invalid="ignore"):
+            unit = Logarithms.of(X).unit if log else None
             values = X if unit is None else log_scale(X, unit)
             low, span = values.min(axis=0), np.ptp(values, axis=0)
         if not np.isfinite(span).all():
