@@ -12,6 +12,9 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from joblib.externals.loky import get_reusable_executor
+from sklearn.dummy import DummyClassifier
+
 import faultcast
 from faultcast.model.examples import Examples
 from faultcast.model.fitting import Fitter
@@ -57,11 +60,12 @@ def overhead(repeats=500):
         print(f"{f'study, n_jobs={n_jobs}':24}{each:14.2f}{added:8.2f}")
 
 
-def cores(repeats=10):
+def cores(repeats=20):
     data, methods = ["nasa/PC5", "nasa/KC1", "nasa/PC4"], ["smote+forest", "smote+boosted-c45"]
     timed_study(data[-1], methods, 1, repeats=1)
     one, result = timed_study(data, methods, 1, repeats=repeats)
     print(f"{len(result.fits)} fits{'seconds':>32}{'speed-up':>10}\n{'one worker':32}{one:8.1f}")
+    get_reusable_executor().shutdown()
     for name in ("two workers, with their start", "two workers, started"):
         two, _ = timed_study(data, methods, 2, repeats=repeats)
         print(f"{name:32}{two:8.1f}{one / two:10.2f}")
@@ -70,7 +74,10 @@ def cores(repeats=10):
 def peak_memory(n_fits):
     """Of the process that runs the study. Its workers hold one job at a time."""
     table = faultcast.load_table("example/release-1").take(range(100))
-    seconds, result = timed_study(table, "logistic", 2, repeats=n_fits // 2, **AS_PUBLISHED)
+    methods = [DummyClassifier(random_state=seed) for seed in range(19)]  # the quickest fits
+    seconds, result = timed_study(table, methods, 2, repeats=n_fits // 20, **AS_PUBLISHED)
+    assert (result.overall["done"] == n_fits // 20).all()
+    get_reusable_executor().shutdown()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     return peak, result.fits.memory_usage(deep=True).sum() / 2**20, seconds
 

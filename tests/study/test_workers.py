@@ -15,6 +15,7 @@ from pandas.testing import assert_frame_equal
 
 from faultcast.study import Contender, KFold, Study
 from faultcast.study.cluster import ClusterError
+from faultcast.study.store import Store
 
 METHODS = ["logistic", "smote+logistic", "smote+bayesnet"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -79,29 +80,33 @@ def test_a_killed_run_resumes_and_two_runs_can_share_a_store(tmp_path, fits_run)
     assert set(fits["status"]) == {"done"}
 
 
+def start_cluster(stack, folders, n_workers):
+    """An address, its scheduler and its workers, each with a folder and a cache of its own."""
+
+    def dask_process(role, *arguments):
+        home = folders.mktemp(role)
+        env = os.environ | {"FAULTCAST_CACHE": str(home), "TMPDIR": str(home)}
+        command = "-m", f"distributed.cli.dask_{role}", *arguments, *LOOPBACK
+        return start(stack, *command, cwd=home, env=env, stderr=subprocess.DEVNULL)
+
+    file = folders.mktemp("address") / "scheduler.json"
+    scheduler = dask_process("scheduler", "--port", "0", "--scheduler-file", file)
+    wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+    address = json.loads(file.read_text())["address"]
+    worker = "worker", address, "--no-nanny", "--nthreads", "1"
+    return address, scheduler, [dask_process(*worker) for _ in range(n_workers)]
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """A scheduler's address and its two workers, each with a folder and a cache of its own."""
     with ExitStack() as stack:
-
-        def dask_process(role, *arguments):
-            home = tmp_path_factory.mktemp(role)
-            env = os.environ | {"FAULTCAST_CACHE": str(home), "TMPDIR": str(home)}
-            command = "-m", f"distributed.cli.dask_{role}", *arguments, *LOOPBACK
-            return start(stack, *command, cwd=home, env=env, stderr=subprocess.DEVNULL)
-
-        file = tmp_path_factory.mktemp("address") / "scheduler.json"
-        dask_process("scheduler", "--port", "0", "--scheduler-file", file)
-        wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        address = json.loads(file.read_text())["address"]
-        workers = [dask_process("worker", address, "--no-nanny", "--nthreads", "1") for _ in "ab"]
-        yield address, workers
+        yield start_cluster(stack, tmp_path_factory, 2)
 
 
 def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(
     study, cluster, Scripted, tmp_path
 ):
-    (address, workers), log = cluster, tmp_path / "log"
+    (address, _, workers), log = cluster, tmp_path / "log"
     methods = [*METHODS, Contender(Scripted(log=str(log)), version="1")]
     remote = study(methods, protocol=KFold(5), repeats=8)
 
@@ -138,3 +143,45 @@ def test_an_absent_scheduler_is_a_clear_error(study):
             pytest.raises(ClusterError, match="Cannot reach"),
         ):
             study().run(scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+
+
+def test_a_fit_on_a_cluster_is_stored_before_its_job_ends(study, cluster, monkeypatch):
+    stored, put = [], Store.put
+    monkeypatch.setattr(Store, "put", lambda *pair: stored.append(pair[1]) or put(*pair))
+
+    study(["smote+logistic", "smote+bayesnet"], repeats=1).run(scheduler=cluster[0])
+
+    # Once as it finishes, and once more with the rest of its job.
+    early, late = (result for result in stored if result.fitted == "smote+logistic")
+    assert early == late
+
+
+def test_losing_the_scheduler_is_a_clear_error(study, tmp_path_factory):
+    running = study(repeats=500)
+    with (
+        ExitStack() as stack,
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
+        pytest.raises(ClusterError, match="Lost the scheduler"),
+    ):
+        address, scheduler, _ = start_cluster(stack, tmp_path_factory, 1)
+        for _ in running.steps(scheduler=address):
+            scheduler.kill()
+
+    assert 0 < running.count()[1] < 1000
+
+
+def test_workers_end_with_a_killed_command_and_leave_no_tables_behind(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    options = {"repeats": 2000, "store": str(tmp_path / "s")}
+    script = (
+        f"import faultcast; faultcast.compare('example/release-1', 'size', n_jobs=2, **{options})"
+    )
+    first_fit = Study("example/release-1", "size", **options | {"repeats": 1})
+    with ExitStack() as stack:
+        env = os.environ | {"TMPDIR": str(scratch)}
+        run = start(stack, "-c", script, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        wait_for(lambda: first_fit.count() == (1, 0))
+        run.kill()
+        run.communicate(timeout=60)  # the pipe closes with the last worker
+
+    assert not list(scratch.iterdir())

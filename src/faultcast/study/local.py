@@ -1,5 +1,6 @@
 """Running jobs on this machine's cores."""
 
+import os
 import tempfile
 import warnings
 from collections.abc import Generator, Iterator
@@ -13,6 +14,7 @@ from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from faultcast.errors import SettingsError
 from faultcast.study.jobs import Cargo, Job, Work
+from faultcast.study.lifeline import follow_parent, scratch_folders
 from faultcast.study.store import Result, Store
 
 DIED = "Its process died, perhaps for lack of memory."
@@ -65,7 +67,9 @@ def _in_parallel(
             yield joblib.delayed(_work)(ticket, cargo, job, store.path)
 
     # Batches would be sized by the last fits, which say nothing about the next method's.
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
+    with joblib.parallel_config(
+        "loky", inner_max_num_threads=1, initializer=follow_parent, initargs=(os.getpid(),)
+    ):
         parallel = joblib.Parallel(
             n_workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
         )
@@ -103,4 +107,5 @@ def _work(ticket: int, cargo: Path, job: Job, path: Path) -> int:
 @lru_cache(1)
 def _unpack(cargo: Path, store: Path) -> tuple[Store, Cargo]:
     """A worker serves one table after another, and reads each once."""
+    scratch_folders.add(cargo.parent)
     return Store(store), joblib.load(cargo)
