@@ -6,7 +6,8 @@
 Each PYTHON belongs to an environment that holds that peer. A time is the CPU time of a whole fit:
 encoding, training, and generating enough rows to balance the classes. It leaves out imports, and
 includes reading our compiled code from a warm disk cache. The quality study keeps the peer's
-samples in FOLDER, and goes on from there when run again.
+samples and all scores in FOLDER, and goes on from there when run again. After changing our code,
+delete its .csv files.
 """
 
 import argparse
@@ -82,21 +83,23 @@ def judge(X, y, train, test, samples):
 
 def quality(options):
     options.keep.mkdir(parents=True, exist_ok=True)
-    deadline, records = time.monotonic() + options.seconds, []
+    deadline, done = time.monotonic() + options.seconds, []
     for name in QUALITY_SETS:
         X, y = load(name)
         folds = RepeatedStratifiedKFold(n_splits=3, n_repeats=options.repeats, random_state=0)
         for seed, (train, test) in enumerate(folds.split(X, y)):
-            kept = options.keep / f"{Path(name).name}-{seed}.npy"
-            if not kept.exists():
-                if time.monotonic() > deadline:
-                    sys.exit(f"Out of time before {kept.stem}. Run this again to go on.")
+            scores = options.keep / f"{Path(name).name}-{seed}.csv"
+            theirs = scores.with_suffix(".npy")
+            done.append(scores)
+            if scores.exists():
+                continue
+            if time.monotonic() > deadline:
+                sys.exit(f"Out of time before {scores.stem}. Run this again to go on.")
+            if not theirs.exists():
                 job = {"sampler": "CTGAN", "batch_size": 500, "epochs": 300, "seed": seed}
-                np.save(kept, fit_elsewhere(options.ctgan, "ctgan", X[train], y[train], **job)[1])
-            records.append((name, seed, X, y, train, test, np.load(kept)))
-    if time.monotonic() > deadline:
-        sys.exit("The peer is done. Run this again to compare.")
-    report(pd.concat(compare(*record) for record in records))
+                np.save(theirs, fit_elsewhere(options.ctgan, "ctgan", X[train], y[train], **job)[1])
+            compare(name, seed, X, y, train, test, np.load(theirs)).to_csv(scores)
+    report(pd.concat(pd.read_csv(scores, index_col=[0, 1, 2]) for scores in done))
 
 
 def compare(name, seed, X, y, train, test, theirs):
@@ -131,7 +134,7 @@ def main():
     parser.add_argument("--epochs", type=int, default=300, help="speed: the length of each fit")
     parser.add_argument("--cases", nargs="+", default=SPEED_CASES, metavar="SAMPLER:BATCH")
     parser.add_argument("--keep", type=Path, metavar="FOLDER")
-    parser.add_argument("--repeats", type=int, default=2, help="quality: repeats of three folds")
+    parser.add_argument("--repeats", type=int, default=4, help="quality: repeats of three folds")
     parser.add_argument("--seconds", type=float, default=np.inf, help="quality: when to pause")
     options = parser.parse_args()
     needed = "ydata" if options.study == "speed" else "keep"

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from imblearn.over_sampling.base import BaseOverSampler
 from imblearn.utils import check_sampling_strategy, check_target_type
-from sklearn.utils import Tags, check_consistent_length, check_random_state
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -132,7 +132,7 @@ class AdversarialSampler(BaseOverSampler):
     def prepare(self, X: Any, y: Any) -> Prepared:
         """Encode rows once, for runs with any epochs, batch size, rate, ratio and seed."""
         X, y = as_table(X), y if isinstance(y, pd.Series | pd.DataFrame) else np.asarray(y)
-        check_classification_targets(y)
+        check_classification_targets(check_array(y, ensure_2d=False, dtype=None, input_name="y"))
         check_consistent_length(X, y)
         classes, labels, counts = np.unique(
             check_target_type(y), return_inverse=True, return_counts=True

@@ -92,4 +92,5 @@ class Domain:
         )
 
     def confine(self, rows: Floats) -> Floats:
-        return np.clip(np.where(self.whole, rows.round(), rows), self.low, self.high)
+        rounded = np.where(self.whole, rows.round() + 0.0, rows)  # a count is 0, never -0
+        return np.clip(rounded, self.low, self.high)
