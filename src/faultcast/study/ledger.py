@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,44 +16,48 @@ FACTS = (
     *("status", "error", "fitted", "threshold", "seconds"),
 )
 _NOT_RUN = Result(b"")
+_TEXTS = ("data", "method", "status", "error", "fitted")
+_COUNTS = ("repeat", "fold", "seed")
+_NUMBERS = ("threshold", "seconds", *TITLES)
 
 
 class Ledger:
     """One row for each fit: the `FACTS`, and then a column for each score."""
 
     def __init__(self) -> None:
-        self._codes: dict[str, array] = defaultdict(lambda: array("i"))
-        self._words: dict[str, dict[str, int]] = defaultdict(dict)
-        self._counts: dict[str, array] = defaultdict(lambda: array("q"))
-        self._numbers = {name: array("d") for name in ("threshold", "seconds", *TITLES)}
+        # Row after row. An array for each column would leave holes in memory as they all grow.
+        self._codes, self._counts, self._numbers = array("i"), array("q"), array("d")
+        self._words: list[dict[str, int]] = [{} for _ in _TEXTS]
+        self._own_scores: dict[str, dict[int, float | None]] = defaultdict(dict)
 
     def __len__(self) -> int:
-        return len(self._numbers["seconds"])
+        return len(self._counts) // len(_COUNTS)
 
     def add(
         self, data: str, method: str, repeat: int, fold: int, seed: int, result: Result | None
     ) -> None:
         status = "pending" if result is None else "failed" if result.error else "done"
         result = result or _NOT_RUN
-        texts = {"data": data, "method": method, "status": status}
-        for name, text in (texts | {"error": result.error, "fitted": result.fitted}).items():
-            known = self._words[name]
-            self._codes[name].append(-1 if text is None else known.setdefault(text, len(known)))
-        for name, count in {"repeat": repeat, "fold": fold, "seed": seed}.items():
-            self._counts[name].append(count)
+        texts = data, method, status, result.error, result.fitted
+        for text, known in zip(texts, self._words, strict=True):
+            self._codes.append(-1 if text is None else known.setdefault(text, len(known)))
         numbers = result.read_scores() | {"threshold": result.threshold, "seconds": result.seconds}
-        for name in numbers:
-            if name not in self._numbers:  # a protocol's own score
-                self._numbers[name] = array("d", [math.nan]) * len(self)
-        for name, column in self._numbers.items():
-            column.append(math.nan if (value := numbers.get(name)) is None else value)
+        for name in _NUMBERS:
+            self._numbers.append(math.nan if (value := numbers.pop(name, None)) is None else value)
+        for name, value in numbers.items():
+            self._own_scores[name][len(self)] = value
+        self._counts.extend((repeat, fold, seed))
 
     def frame(self) -> pd.DataFrame:
-        columns = {
-            **{name: np.asarray(values) for name, values in (self._numbers | self._counts).items()},
-            **{
-                name: pd.Categorical.from_codes(codes, list(self._words[name]))
-                for name, codes in self._codes.items()
-            },
-        }
-        return pd.DataFrame({name: columns[name] for name in (*FACTS, *self._numbers)}, copy=False)
+        columns = _columns(self._counts, _COUNTS) | _columns(self._numbers, _NUMBERS)
+        for (name, codes), known in zip(
+            _columns(self._codes, _TEXTS).items(), self._words, strict=True
+        ):
+            columns[name] = pd.Categorical.from_codes(codes, list(known))
+        own = {name: pd.Series(by_row, dtype=float) for name, by_row in self._own_scores.items()}
+        ordered = {name: columns[name] for name in (*FACTS, *TITLES)}
+        return pd.DataFrame(ordered | own, pd.RangeIndex(len(self)), copy=False)
+
+
+def _columns(rows: array, names: tuple[str, ...]) -> dict[str, Any]:
+    return dict(zip(names, np.asarray(rows).reshape(-1, len(names)).T, strict=True))

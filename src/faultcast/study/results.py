@@ -186,14 +186,16 @@ class Comparison:
     def _sign(self) -> int:
         return -1 if self.metric in LOWER_IS_BETTER else 1
 
-    @cached_property
-    def _rows_of(self) -> dict[str, Any]:
-        return self.fits.groupby("data", observed=True).indices
-
     def _by_split(self, data: str, column: str) -> pd.DataFrame:
-        fits = self.fits[["repeat", "fold", "method", column]].take(self._rows_of[data])
-        wide = fits.pivot(index=["repeat", "fold"], columns="method", values=column)
-        return wide.set_axis(wide.columns.astype(str), axis=1)[self.methods]
+        """Every method has the same splits in the same order, so no costly pivot is needed."""
+        fits, rows = self.fits, np.flatnonzero(self.fits["data"] == data)
+        methods = fits["method"].array[rows]
+        own = {method: rows[methods == method] for method in self.methods}
+        splits = [fits[name].array[own[self.methods[0]]] for name in ("repeat", "fold")]
+        return pd.DataFrame(
+            {method: fits[column].array[places] for method, places in own.items()},
+            pd.MultiIndex.from_arrays(splits, names=["repeat", "fold"]),
+        )
 
     def _grid(self, column: str) -> pd.DataFrame:
         return self.summary[column].unstack().loc[self.data_sets, self.methods]

@@ -107,6 +107,7 @@ class Store:
                 f"it has format {found[1]}, and this faultcast reads {FORMAT}"
             )
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA cache_size = -256")  # KiB: keys are random, so a cache gains little
 
     def _ask(self, statement: str, *values: object) -> list[tuple]:
         with self._lock, self._guarded():
