@@ -3,6 +3,8 @@
 Commands import the library inside their functions, so that ``--help`` is instant.
 """
 
+import io
+import logging
 import os
 import sys
 from typing import Any, NoReturn
@@ -14,6 +16,7 @@ from faultcast._version import __version__
 from faultcast.cli.compare import compare
 from faultcast.cli.listings import datasets, methods
 from faultcast.cli.predict import predict
+from faultcast.cli.reproduce import reproduce
 from faultcast.cli.settings import apply_settings
 from faultcast.cli.train import train
 from faultcast.errors import FaultcastError
@@ -54,7 +57,7 @@ def _fail(message: str) -> NoReturn:
 
 @click.group(
     cls=_Commands,
-    commands=[train, predict, compare, datasets, methods],
+    commands=[train, predict, compare, reproduce, datasets, methods],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="faultcast")
@@ -71,6 +74,9 @@ def cli(ctx: click.Context) -> None:
 
 
 def main() -> None:
+    logging.captureWarnings(True)  # other libraries' warnings are nothing that a user can act on
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         cli(prog_name="faultcast")
     except SystemExit as end:

@@ -49,8 +49,14 @@ def render(comparison: Comparison, format: str) -> str:
     verdict, _ = tables.verdict(comparison)
     if format == "markdown":
         closing = [*cautions, *_provenance(comparison)]
-        blocks = [f"**{_markdown(verdict)}** {_markdown(design)}", *map(as_markdown, grids)]
-        return "\n\n".join([*blocks, "\n".join(f"- {_markdown(line)}" for line in closing)]) + "\n"
+        blocks = [
+            f"**{escape_markdown(verdict)}** {escape_markdown(design)}",
+            *map(as_markdown, grids),
+        ]
+        return (
+            "\n\n".join([*blocks, "\n".join(f"- {escape_markdown(line)}" for line in closing)])
+            + "\n"
+        )
     if format == "latex":
         comments = ["Needs \\usepackage{booktabs}.", *_provenance(comparison)]
         floats = [as_latex(grid, " ".join([design, *cautions])) for grid in grids]
@@ -88,11 +94,13 @@ def as_terminal(grid: Grid) -> Iterator[RenderableType]:
 
 def as_markdown(grid: Grid) -> str:
     def spell(cell: Cell) -> str:
-        return f"**{_markdown(cell.text)}**" if cell.best else _markdown(cell.text)
+        return f"**{escape_markdown(cell.text)}**" if cell.best else escape_markdown(cell.text)
 
     rule = [":--", *["--:"] * (len(grid.headers) - 1)]
-    rows = [map(_markdown, grid.headers), rule, *(map(spell, row) for row in grid.rows)]
-    return "\n".join([f"{_markdown(grid.caption)}:", "", *(f"| {' | '.join(r)} |" for r in rows)])
+    rows = [map(escape_markdown, grid.headers), rule, *(map(spell, row) for row in grid.rows)]
+    return "\n".join(
+        [f"{escape_markdown(grid.caption)}:", "", *(f"| {' | '.join(r)} |" for r in rows)]
+    )
 
 
 def as_latex(grid: Grid, remarks: str) -> str:
@@ -125,7 +133,7 @@ def _provenance(comparison: Comparison) -> list[str]:
     ]
 
 
-def _markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$#!@]|:(?=//)|(?<=www)\.", r"\\\g<0>", printable(text))
 
 

@@ -28,9 +28,9 @@ def of(comparison: Comparison) -> str:
         standing=standing,
         design=tables.design(comparison),
         cautions=tables.cautions(comparison),
-        overall=_overall(comparison) if len(grids) > 1 else None,
+        overall=overall(comparison) if len(grids) > 1 else None,
         data_sets=[
-            data | {"grid": grids[data["name"]], "plot": _data_plot(comparison, data["name"])}
+            data | {"grid": grids[data["name"]], "plot": data_plot(comparison, data["name"])}
             for data in comparison.record["data"]
         ],
         facts=[(method["label"], _recipe(method)) for method in comparison.record["methods"]],
@@ -86,7 +86,7 @@ def _box(axes: Any, values: pd.Series, place: int, colour: str) -> None:
     )
 
 
-def _overall(comparison: Comparison) -> dict[str, Any]:
+def overall(comparison: Comparison) -> dict[str, Any]:
     ranks, covered = comparison.overall["rank"], comparison.ranked_on
     return {
         "grid": tables.overall_grid(comparison),
@@ -100,7 +100,7 @@ def _overall(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _data_plot(comparison: Comparison, name: str) -> Markup:
+def data_plot(comparison: Comparison, name: str) -> Markup:
     summary = tables.ranked(comparison, name)
     # The fits that survive a method's failures are no fair sample of it.
     scores = comparison.scores(name).assign(

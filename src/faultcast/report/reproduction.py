@@ -1,0 +1,135 @@
+"""What ``reproduce`` shows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rich.console import Group
+
+from faultcast.report import comparison_tables as tables
+from faultcast.report import terminal
+from faultcast.report.comparison import as_markdown, as_terminal, escape_markdown
+from faultcast.report.comparison_tables import Cell, Grid
+from faultcast.report.exports import as_csv, as_json
+from faultcast.report.progress_bars import duration
+from faultcast.report.text import decimal
+from faultcast.study.papers.findings import Exhibit, Findings, Source
+from faultcast.study.papers.views import finished
+from faultcast.tables.words import count
+
+VERDICTS = {True: "Held", False: "Did not hold", None: "Open"}
+ABSENT = "–"
+
+
+def render(findings: Findings, format: str) -> str:
+    if format == "json":
+        return as_json(findings.to_json())
+    if format == "csv":
+        return as_csv(findings.records())
+    if format == "html":
+        from faultcast.report import reproduction_page
+
+        return reproduction_page.of(findings)
+
+    reading, ran = findings.reading, coverage(findings)
+    claims = [(VERDICTS[each.held], f"{each.claim} {each.evidence}") for each in reading.claims]
+    if format == "markdown":
+        blocks = [
+            f"**{escape_markdown(headline(findings))}** {escape_markdown(findings.citation)}."
+        ]
+        blocks.append("\n".join(f"- **{word}.** {escape_markdown(text)}" for word, text in claims))
+        for exhibit in reading.exhibits:
+            blocks += [as_markdown(grid(exhibit)), escape_markdown(exhibit.note)]
+        closing = [*map(": ".join, ran), *cautions(findings), *findings.notes, provenance(findings)]
+        blocks.append("\n".join(f"- {escape_markdown(line)}" for line in closing))
+        return "\n\n".join(filter(None, blocks)) + "\n"
+
+    return terminal.page(
+        terminal.facts(
+            [("Paper", findings.citation), *ran, *(("Note", n) for n in findings.notes)]
+        ),
+        *(
+            block
+            for exhibit in reading.exhibits
+            for block in (*as_terminal(grid(exhibit)), _note(exhibit))
+        ),
+        terminal.lines(warned, "yellow") if (warned := cautions(findings)) else None,
+        Group(terminal.text(headline(findings), "bold"), terminal.facts(claims)),
+    )
+
+
+def headline(findings: Findings) -> str:
+    verdicts = [claim.held for claim in findings.reading.claims]
+    if not (tested := len(verdicts) - verdicts.count(None)):
+        return "No claim can be tested yet."
+    is_partial = any((part.fits["status"] == "pending").any() for part in findings.parts.values())
+    return (
+        f"{verdicts.count(True)} of {count(tested, 'claim')} held on rows that the models never "
+        f"saw{', in the fits run so far' * is_partial}."
+    )
+
+
+def coverage(findings: Findings) -> list[tuple[str, str]]:
+    """What each part has run."""
+    lines = []
+    for name, part in findings.parts.items():
+        done, trials = finished(part).data_sets, part.record["methods"][0]["trials"]
+        told = tables.design(part) + f" A search scores {count(trials or 0, 'setting')}." * bool(
+            trials
+        )
+        if done != part.data_sets:
+            pending = (part.fits["status"] == "pending").sum()
+            told += f" {pending:,} of {len(part.fits):,} fits have not run, so it counts on "
+            told += f"{', '.join(done)} alone." if done else "no data set."
+        lines.append((f"Part {name}", told))
+    return lines
+
+
+def cautions(findings: Findings) -> list[str]:
+    return [line for part in findings.parts.values() for line in tables.failures(part)]
+
+
+def provenance(findings: Findings) -> str:
+    return tables.provenance(next(iter(findings.parts.values())))
+
+
+def cost(seconds: Mapping[str, float]) -> str:
+    """What the parts still need, in one line."""
+    left = {name: each for name, each in seconds.items() if each}
+    split = ", ".join(f"{name} {duration(each)}" for name, each in left.items())
+    total = f"The fits still to run need about {duration(sum(left.values()))} of one core"
+    return f"{total}: {split}." if len(left) > 1 else f"{total}."
+
+
+def grid(exhibit: Exhibit) -> Grid:
+    """The exhibit with its sources side by side in each cell, or else named in the headers."""
+    columns, everyone = exhibit.columns, list(exhibit.sources)
+    usual = max(columns.values(), key=len)
+    if len(everyone) == 1:
+        legend = ""
+    elif len(usual) == len(everyone):
+        legend = f". Each cell: {' / '.join(map(str, usual))}"
+    else:
+        legend, usual = "", []
+
+    def header(column: str, sources: list[Source]) -> str:
+        return column if sources == usual else f"{column}, {' / '.join(map(str, sources))}"
+
+    def cell(row: str, column: str) -> Cell:
+        return Cell(" / ".join(spell(exhibit, source, row, column) for source in columns[column]))
+
+    return Grid(
+        exhibit.caption + legend,
+        [exhibit.rows.name, *(header(*each) for each in columns.items())],
+        [[Cell(row), *(cell(row, column) for column in columns)] for row in exhibit.rows],
+    )
+
+
+def spell(exhibit: Exhibit, source: Source, row: str, column: str) -> str:
+    value: Any = exhibit.figure(source, row, column)
+    if value is None or isinstance(value, str):
+        return value or ABSENT
+    return decimal(value, 1 if column.endswith("%") else exhibit.digits)
+
+
+def _note(exhibit: Exhibit) -> Any:
+    return terminal.text(exhibit.note, "dim") if exhibit.note else None

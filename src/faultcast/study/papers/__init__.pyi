@@ -1,0 +1,3 @@
+from .findings import Findings as Findings
+from .reproduction import PAPERS as PAPERS
+from .reproduction import Reproduction as Reproduction
