@@ -15,25 +15,24 @@ import numpy as np
 import optuna
 
 import faultcast
-from faultcast.model.calibration import judge
+from faultcast.model.calibration import HeldOut, judge
 from faultcast.model.examples import Examples
 from faultcast.model.methods import as_method
 from faultcast.model.pipeline import Pipeline
 from faultcast.model.recipe import Recipe
 from faultcast.model.tuning import tune
 from faultcast.sampling.gans import PAPER_GRID
-from faultcast.stats.splits import Folds
 
 
 def three_fold_mcc(method, examples, recipe, seed):
     rows = np.arange(len(examples.X))
-    splits = Folds(examples.defective, 3, seed).inner(rows, rows)
+    folds = examples.folds(3, seed)
+    splits = folds.inner(rows, rows)
     scores = [
         Pipeline(method, examples, train, seed).fit(method).form.probability(examples.X[test])
         for train, test in splits
     ]
-    tested = np.concatenate([test for _, test in splits])
-    return judge(recipe, np.concatenate(scores), examples.defective[tested])["mcc"]
+    return judge(recipe, HeldOut.of(scores, splits, folds))["mcc"]
 
 
 def fit_by_fit(method, examples, recipe):

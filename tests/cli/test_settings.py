@@ -37,6 +37,7 @@ def test_the_settings_file_gives_defaults_and_flags_win(run, file, prefix):
         ("[trian]", "Did you mean 'train'?"),
         ("[predict]\nseed = 3", "'seed' under [predict]"),
         ('output = "x"', "Put it under a command"),
+        ('scheduler = "tcp://127.0.0.1:1"', "only the flag --scheduler"),
         ("seed = 1.5", "'seed' is not valid"),
         ("label = [1]", "plain value"),
         ("[steps.smot]", "Did you mean 'smote'?"),

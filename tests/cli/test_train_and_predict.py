@@ -128,6 +128,8 @@ def test_constant_empty_infinite_and_stray_cells_do_not_stop_training(run, make_
         ("train old.csv -m forest --set forest.min_leaf=0", "min_leaf must be a whole number"),
         ("train old.csv --set smote.ratio=0.5", "which no method here uses"),
         ("train old.csv -o old.csv", "would overwrite"),
+        ("train old.csv#sheet -o old.csv", "would overwrite"),
+        ("predict model.faultcast new.csv -o ranked.xlsx", "End it in .csv"),
         ("train old.csv -o nowhere/model", "folder is missing"),
         ("predict cut.faultcast new.csv", "cut off"),
         ("predict old.csv new.csv", "not a faultcast model"),

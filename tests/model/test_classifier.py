@@ -102,6 +102,16 @@ def test_words_say_which_class_is_defective(make_modules):
     assert_array_equal(by_word.predict(X) == "buggy", by_number.predict(X) == 1)
 
 
+def test_pos_label_names_the_defective_class_when_words_do_not(make_modules):
+    frame = make_modules()
+
+    fitted = DefectClassifier("logistic", top_share=0.1, pos_label="a").fit(
+        frame[NUMERIC], np.where(frame["bug"], "a", "b")
+    )
+
+    assert (fitted.predict(frame[NUMERIC]) == "a").mean() == pytest.approx(0.1, abs=0.02)
+
+
 def test_columns_are_matched_by_name_and_unknown_categories_count_as_missing(table):
     fitted = DefectClassifier("logistic").fit(table)
     rows = pd.DataFrame(

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.metrics import roc_auc_score
 
 from faultcast import DefectClassifier, load_table, train
 from faultcast.errors import DataError
@@ -119,3 +120,90 @@ def test_the_sample_report_sees_that_ros_only_copies(make_modules):
     assert train(table, "ros+logistic").sample_quality.copies.samples == 1
     assert train(table, "smote+logistic").sample_quality.copies.samples < 0.05
     assert train(table, "rus+logistic").sample_quality is None
+
+
+def with_rate(frame, risk, shift, seed):
+    """The same modules in a project whose odds of a defect differ by ``shift`` in logs."""
+    odds = risk / (1 - risk) * np.exp(shift)
+    return frame.assign(bug=np.random.default_rng(seed).random(len(frame)) < odds / (1 + odds))
+
+
+def test_releases_with_different_defect_rates_keep_scores_and_risks_meaningful(make_modules):
+    mild, severe = (
+        with_rate(*make_modules(400, seed, with_risk=True), shift, seed + 9)
+        for seed, shift in [(0, -1.5), (1, 3)]
+    )
+
+    training = train(load_table(mild, severe))
+
+    assert training.quality.model["auc"].value > 0.75
+    low, high = np.quantile(training.model.probability(make_modules(seed=2)), [0.05, 0.95])
+    assert low < 0.15 and high > 0.7
+
+
+def test_the_baseline_scores_what_sorting_by_size_does(make_modules):
+    frame = make_modules(100)
+
+    training = train(frame, "logistic")
+
+    by_fold = [roc_auc_score(frame["bug"][rows], frame["loc"][rows]) for _, rows in training.tests]
+    assert training.quality.baseline["auc"].value == pytest.approx(np.mean(by_fold))
+
+
+@pytest.mark.parametrize("known_by", ["metrics", "name"])
+def test_repeated_modules_do_not_turn_noise_into_quality(make_modules, known_by):
+    once = make_modules().assign(bug=np.random.default_rng(1).random(300) < 0.3)
+    again = (
+        once.assign(loc=once["loc"] + 1)
+        if known_by == "name"
+        else once.assign(file=once["file"] + "2")
+    )
+
+    training = train(pd.concat([once, again]), "forest")
+
+    assert training.quality.model["auc"].low < 0.5
+    assert np.ptp(training.model.probability(make_modules(seed=2))) < 0.3
+
+
+def test_one_file_given_twice_has_nothing_to_test_on(make_modules):
+    with pytest.raises(DataError, match="too few new"):
+        train(load_table(make_modules(), make_modules()))
+
+
+def test_a_grown_table_is_scored_on_its_new_rows_only(make_modules):
+    frame = make_modules(400)
+
+    ranking = train(frame.head(300), "forest").model.rank(frame)
+
+    assert ranking.quality.outcome.defective.tolist() == (frame["bug"][300:] == 1).tolist()
+    assert "300 rows seen in training" in ranking.notes[-1]
+
+
+def test_a_table_too_coarse_to_know_rows_by_is_still_known_whole(make_modules):
+    old, new = (make_modules(seed=seed)[["complexity", "bug"]] for seed in (0, 1))
+
+    model = train(old, "logistic").model
+
+    assert model.rank(old).quality is None
+    assert len(model.rank(new).quality.outcome.defective) == 300
+
+
+def test_predict_tells_of_lost_columns_and_of_too_few_labels(make_modules):
+    new = make_modules(seed=1).assign(complexity=np.nan, bug=np.arange(300) == 0)
+    new.loc[0, "loc"] = np.nan
+
+    ranking = train(make_modules(), "logistic", label="bug").model.rank(new)
+
+    assert ranking.quality is None
+    assert "'complexity'" in ranking.notes[-2] and "needs 5 defective" in ranking.notes[-1]
+    assert [r["row"] for r in ranking.records(reasons=0) if r["lines"] is None] == [0]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_single_tree_flags_the_share_that_it_states(make_modules, seed):
+    frame = make_modules(seed=seed)
+
+    model = train(frame, "c45", top_share=0.05).model
+
+    share = model.predict(frame).mean()
+    assert share > 0 and f"about {share:.0%} " in model.predictor.decision.why

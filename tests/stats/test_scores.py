@@ -1,4 +1,5 @@
 import warnings
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -49,7 +50,7 @@ def test_scores_equal_scikit_learns_under_any_weights(seed):
 def test_the_order_of_rows_never_counts(seed):
     outcome = random_outcome(seed)
 
-    backwards = Outcome(*(values[::-1] for values in vars(outcome).values()))
+    backwards = Outcome(*(values[::-1] for values in astuple(outcome)[:4]))
 
     assert backwards.scores() == pytest.approx(outcome.scores())
 
@@ -85,9 +86,26 @@ def test_the_interval_of_accuracy_is_the_binomial_one():
 
 def test_copies_within_a_group_do_not_narrow_the_interval():
     once = random_outcome(1, n=40)
-    copied = Outcome(*(np.repeat(values, 9) for values in vars(once).values()))
+    copied = Outcome(*(np.repeat(values, 9) for values in astuple(once)[:4]))
 
     plain = paired_intervals(once, once, 0)[0]["accuracy"]
     grouped = paired_intervals(copied, copied, 0, np.repeat(np.arange(40), 9))[0]["accuracy"]
 
     assert vars(grouped) == pytest.approx(vars(plain))
+
+
+def test_folds_on_different_scales_are_ranked_apart():
+    # Each fold is ranked and flagged perfectly, but the one with more defects scores lower.
+    truth = np.array([1, 1, 1, 0, 1, 0, 0, 0], dtype=bool)
+    risk = np.array([0.4, 0.3, 0.2, 0.1, 0.9, 0.8, 0.7, 0.6])
+
+    scores = Outcome(truth, risk, truth, fold=np.repeat([0, 1], 4)).scores()
+
+    assert (scores["auc"], scores["average_precision"], scores["mcc"]) == (1, 1, 1)
+
+
+def test_flags_that_only_tell_folds_apart_earn_no_mcc():
+    truth, fold = np.array([1, 1, 1, 0, 1, 0, 0, 0], dtype=bool), np.repeat([0, 1], 4)
+
+    assert Outcome(truth, 1.0 - fold, fold == 0).scores()["mcc"] == 0.5
+    assert Outcome(truth, 1.0 - fold, fold == 0, fold=fold).scores()["mcc"] == 0

@@ -13,7 +13,6 @@ from faultcast.errors import SettingsError
 
 Decorator = Callable[[Any], Any]
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
-_COLUMN_FLAGS = ("label", "positive", "id", "size", "time", "group", "keep", "drop")
 _THRESHOLD_RULES = ("threshold", "miss_cost", "top_share")
 
 
@@ -95,7 +94,9 @@ recipe_options = _all_of(
 
 def take_columns(flags: dict[str, Any]) -> dict[str, Any]:
     """Remove the values of `column_options`, as keywords for `load_table`."""
-    return {name: flags.pop(name) for name in _COLUMN_FLAGS}
+    from faultcast.tables import COLUMN_OPTIONS
+
+    return {name: flags.pop(name) for name in COLUMN_OPTIONS}
 
 
 def recipe_keywords(flags: dict[str, Any], methods: Iterable[str]) -> dict[str, Any]:
@@ -125,7 +126,10 @@ def recipe_keywords(flags: dict[str, Any], methods: Iterable[str]) -> dict[str, 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str]) -> None:
     """Refuse before the work, not after it, a file that cannot or must not be written."""
-    taken = {Path(source).resolve() for source in inputs}
+    names = (
+        name for source in inputs for name in (source, source.rpartition("#")[0])
+    )  # book#sheet
+    taken = {Path(name).expanduser().resolve() for name in names}
     for output in filter(None, outputs):
         if output.is_char_device() or output.is_fifo():
             continue
@@ -134,6 +138,18 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str]) -> None
         if not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
             raise SettingsError(f"Cannot write {output}: its folder is missing or read-only.")
         taken.add(target)
+
+
+def format_for(output: Path | None, format: str, **others: str) -> str:
+    """The format that was asked for, or else the one that the output's ending implies."""
+    if output is None or format != "table":
+        return format
+    endings = {"csv": "csv", "json": "json", "html": "html", "txt": "table", **others}
+    if (ending := output.suffix[1:].lower()) and ending not in endings:
+        raise SettingsError(
+            f"Cannot tell what to write to {output}. End it in .{', .'.join(endings)}."
+        )
+    return endings.get(ending, format)
 
 
 def emit(result: str, output: Path | None = None) -> None:

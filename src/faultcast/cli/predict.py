@@ -54,9 +54,8 @@ def predict(
     from faultcast.report import ranking as report
 
     options.check_outputs([output, html], [model, data])
+    format = options.format_for(output, format)
     ranking = load_model(model).rank(data, per_line=per_line, label=label, id=id)
-    if output and output.suffix in (".csv", ".json") and format == "table":
-        format = output.suffix[1:]
     options.emit(report.render(ranking, format, top, reasons), output)
     if format == "csv":  # the other formats hold these themselves
         for note in [*ranking.notes, *([ranking.quality.verdict] if ranking.quality else [])]:

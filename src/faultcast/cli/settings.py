@@ -11,6 +11,8 @@ from faultcast.errors import SettingsError, did_you_mean
 STEPS = "faultcast.steps"  # the key of the steps' settings in the context's ``meta``
 # One name for the files of several commands would have each overwrite the other's.
 _PER_COMMAND = {"output", "html"}
+# A cloned repository must not send its reader to a cluster, which could run code in return.
+_ONLY_TYPED = {"scheduler"}
 # A model remembers its columns, and the next release may have no label yet.
 _NOT_INHERITED = {"predict": {"label", "id"}}
 
@@ -62,7 +64,8 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _flags(command: click.Command) -> dict[str, click.Option]:
     options = (param for param in command.params if isinstance(param, click.Option))
-    return {max(option.opts, key=len).lstrip("-"): option for option in options}
+    named = {max(option.opts, key=len).lstrip("-"): option for option in options}
+    return {name: option for name, option in named.items() if name not in _ONLY_TYPED}
 
 
 def _table(path: Path, name: str, value: Any) -> dict[str, Any]:
@@ -77,6 +80,8 @@ def _known(path: Path, values: dict[str, Any], keys: set[str], where: str) -> di
         hint = did_you_mean(key, sorted(keys))
         if key in _PER_COMMAND and not where:
             hint = "Put it under a command, such as [train]."
+        elif key in _ONLY_TYPED:
+            hint = f"For safety, only the flag --{key} can set it."
         raise SettingsError(f"{path} has no use for '{key}'{where}. {hint}")
     return spelt
 

@@ -14,7 +14,7 @@ def tree_rules(tree: Trees, names: Sequence[str], weights: Floats | None = None)
 
     ``names`` are those of the columns, and ``weights`` the training rows at each node, if known.
     """
-    if len(tree.roots) != 1 or tree.leaves != "probability":
+    if not tree.is_single:
         raise ValueError("Only a single tree of probabilities can be written as rules.")
     lines = []
     waiting: list[tuple[int, Bounds]] = [(tree.roots[0], {})]

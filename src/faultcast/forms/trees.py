@@ -95,6 +95,11 @@ class Trees(Form):
             leaves=parts[0].leaves,
         )
 
+    @property
+    def is_single(self) -> bool:
+        """Whether this is one tree of probabilities."""
+        return len(self.roots) == 1 and self.leaves == "probability"
+
     def probability(self, X: Floats) -> Floats:
         mean = self.mean_value(X)
         return sigmoid(mean) if self.leaves == "log-odds" else mean.clip(0, 1)

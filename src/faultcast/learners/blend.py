@@ -61,7 +61,7 @@ class BlendClassifier(Learner):
                 random_state=seeds.randint(2**31 - 1),
             )
 
-        bins, edges = (np.vstack(parts) for parts in zip(own, derived, strict=True))
+        bins, edges = np.vstack([own[0], derived[0]]), np.vstack([own[1], derived[1]])
         extra = forest(self.n_estimators, True).fit_binned(bins, edges, defective)
         plain = forest((self.n_estimators + 1) // 2, False).fit_binned(*own, defective)
         logistic = LogisticClassifier().fit_logarithms(logs, defective)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from faultcast._version import __version__
-from faultcast.model.examples import Examples, fingerprints
+from faultcast.model.examples import Examples
 from faultcast.model.fitting import Fitted
 from faultcast.model.methods import as_method
 from faultcast.model.reasons import Profile
@@ -30,6 +30,7 @@ def baseline_recipe(recipe: Recipe) -> Recipe:
 def assemble(examples: Examples, recipe: Recipe, fitted: Fitted, baseline: Fitted) -> Model:
     whole = len(fitted.rows) == len(examples.X)
     X, defective = examples.X if whole else examples.X[fitted.rows], examples.defective[fitted.rows]
+    seen = np.empty(0) if examples.hashes is None else examples.hashes[fitted.rows]
     record: dict[str, Any] = {
         "version": __version__,
         "recipe": recipe.to_json(),
@@ -44,6 +45,6 @@ def assemble(examples: Examples, recipe: Recipe, fitted: Fitted, baseline: Fitte
         fitted.predictor,
         baseline.predictor,
         Profile.of(fitted.predictor.form, X, defective, examples.roles),
-        np.unique(fingerprints(X, defective)),
+        np.unique(seen.astype(np.uint32)),
         record=record,
     )

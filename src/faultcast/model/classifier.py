@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from faultcast.errors import DataError
+from faultcast.errors import DataError, check_choice
 from faultcast.forms.base import Floats
 from faultcast.learners.base import two_classes
 from faultcast.model.assembly import assemble, baseline_recipe
@@ -52,6 +52,8 @@ class DefectClassifier(ClassifierMixin, BaseEstimator):
         How to choose between several methods.
     tune : bool
         Whether to search the method's settings, for at most ``trials`` and ``tune_seconds``.
+    pos_label : optional
+        The label that means defective, if its word does not say so and it sorts first.
     n_jobs : int
         Threads to use, by default one per core. The model is the same for any number.
 
@@ -81,6 +83,7 @@ class DefectClassifier(ClassifierMixin, BaseEstimator):
         tune: bool = False,
         trials: int | None = None,
         tune_seconds: float | None = None,
+        pos_label: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
         self.method = method
@@ -95,6 +98,7 @@ class DefectClassifier(ClassifierMixin, BaseEstimator):
         self.tune = tune
         self.trials = trials
         self.tune_seconds = tune_seconds
+        self.pos_label = pos_label
         self.n_jobs = n_jobs
 
     def fit(
@@ -154,7 +158,8 @@ class DefectClassifier(ClassifierMixin, BaseEstimator):
 
     def _recipe(self) -> Recipe:
         options = self.get_params(deep=False)
-        seed, _ = options.pop("random_state"), options.pop("n_jobs")
+        seed = options.pop("random_state")
+        del options["pos_label"], options["n_jobs"]
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
         return Recipe.of(seed=int(seed), **options)
@@ -172,7 +177,8 @@ class DefectClassifier(ClassifierMixin, BaseEstimator):
                 Roles(features=tuple(f"x{i}" for i in range(X.shape[1]))),
             )
         labels = two_classes(y)[0].tolist()
-        positive = defective_class(labels)
+        positive = defective_class(labels) if self.pos_label is None else self.pos_label
+        check_choice("pos_label", positive, labels)
         clean = labels[labels[0] == positive]
         return Examples(numbers, y == positive, roles), (clean, positive)
 

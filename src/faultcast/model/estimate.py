@@ -10,7 +10,8 @@ from faultcast.forms.inputs import filled
 from faultcast.model.decision import Predictor
 from faultcast.model.examples import Examples
 from faultcast.model.fitting import FEWEST_FOR_FOLDS, Fitted, Fitter
-from faultcast.model.quality import Quality
+from faultcast.model.quality import FEWEST, Quality
+from faultcast.stats.bootstrap import FEWEST_GROUPS
 from faultcast.stats.scores import Outcome
 from faultcast.stats.splits import Rows, Split, rarer_count
 from faultcast.tables import Table
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from faultcast.sampling.quality import SampleQuality
 
 Test = tuple[Predictor, Rows]  # a predictor, and rows that it never saw
-FEWEST = 5  # of each class
 MANY_ROWS = 100_000  # from here on, one hold-out is precise enough
 
 
@@ -34,24 +34,33 @@ def plan_splits(table: Table, fitter: Fitter) -> tuple[list[Split], str]:
     scheme = folds.scheme(rows)
     column = table.roles.time if scheme == "time" else table.roles.group
     splits = [s for s in folds.outer(rows) if rarer_count(defective[s.train]) >= FEWEST_FOR_FOLDS]
-    if not folds.tests_both_classes(splits):
+    single = fitter.recipe.slow or len(rows) >= MANY_ROWS
+    if single and scheme == "time":  # test on all that follows, from the middle period if possible
+        splits = [Split(s.train, np.setdiff1d(rows, s.train)) for s in splits]
+        splits = splits[len(splits) // 2 :: -1]
+    if (hashes := fitter.examples.hashes) is not None:  # releases repeat their unchanged modules
+        splits = [Split(a, b[~np.isin(hashes[b], hashes[a])]) for a, b in splits]
+    splits = [split for split in splits if len(split.test)]
+    if not (both := [split for split in splits if folds.tests_both_classes([split])]):
+        by = "Counting repeated rows once" if scheme == "random" else f"Split by {column or 'file'}"
         raise DataError(
-            f"Split by {column or 'file'}, {table.name} leaves too few defective or clean modules "
-            "to both learn and test. Add data"
-            + (f", or ignore that column with --drop {column}." if column else ".")
+            f"{by}, {table.name} leaves too few new defective or clean modules to both learn and "
+            f"test. Add data{f', or ignore that column with --drop {column}' if column else ''}."
         )
-
-    if fitter.recipe.slow or len(rows) >= MANY_ROWS:
-        options = splits
-        if scheme == "time":  # test on all that follows, from the middle period if possible
-            options = [Split(s.train, np.setdiff1d(rows, s.train)) for s in splits]
-            options = options[len(options) // 2 :: -1]
-        splits = [split for split in options if folds.tests_both_classes([split])][:1] or splits
+    splits = both[:1] if single else splits
 
     how = f"{len(splits)}-fold cross-validation"
     if len(splits) == 1:
         how = f"one hold-out of {len(splits[0].test) / len(rows):.0%} of the rows"
-    manner = {"time": f" forward in {column}", "group": f" by {column or 'file'}", "random": ""}
+    elif scheme == "time":
+        how = f"{len(splits)} periods"
+    manner = {
+        "time": f" forward in {column}",
+        "group": f" by {column or 'file'}",
+        "random": ""
+        if fitter.examples.modules is None
+        else ", with repeated modules kept together",
+    }
     return splits, how + manner[scheme]
 
 
@@ -76,10 +85,14 @@ def measure(
             np.concatenate(probability),
             np.concatenate(flagged),
             None if lines is None else lines[tested],
+            np.repeat(np.arange(len(tests)), [len(rows) for _, rows in tests]),
         )
 
-    groups = None if examples.groups is None else examples.groups[tested]
-    return Quality.of(how, outcome(model), outcome(baseline), groups)
+    many_groups = examples.groups is not None and examples.groups.max() + 1 >= FEWEST_GROUPS
+    units = examples.groups if many_groups else examples.modules
+    return Quality.of(
+        how, outcome(model), outcome(baseline), None if units is None else units[tested]
+    )
 
 
 def judge_samples(examples: Examples, fitted: Fitted, test: Rows) -> "SampleQuality | None":

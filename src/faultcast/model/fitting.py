@@ -10,22 +10,22 @@ from threadpoolctl import ThreadpoolController
 
 from faultcast import progress
 from faultcast.errors import DataError
-from faultcast.forms.base import Floats
-from faultcast.model.calibration import decide, judge, needs_held_out
+from faultcast.forms import Trees
+from faultcast.model.calibration import HeldOut, decide, judge, needs_held_out
 from faultcast.model.choice import Choice, choose
 from faultcast.model.decision import Predictor, raw_scores
 from faultcast.model.examples import Examples
 from faultcast.model.methods import Method
 from faultcast.model.pipeline import Fit, Pipeline, SharedSamples, digest, scores_itself
 from faultcast.model.recipe import Recipe
-from faultcast.stats.scores import Flags
-from faultcast.stats.splits import Folds, Rows, Split, rarer_count
+from faultcast.stats.splits import Rows, Split, rarer_count
 from faultcast.threads import count_threads, in_threads
 
 if TYPE_CHECKING:
     from faultcast.model.tuning import Search
 
 Job = tuple[Method, Rows]
+FEW_REPEATS = 0.1
 FEWEST_FOR_FOLDS = 3  # of each class, so that every inner fit has two
 
 
@@ -84,10 +84,7 @@ class Fitter:
     ) -> None:
         self.examples, self.recipe, self.n_jobs = examples, recipe, n_jobs
         self.within = np.arange(len(examples.X)) if within is None else within
-        n_folds = 4 if recipe.slow else 5
-        self.folds = Folds(
-            examples.defective, n_folds, recipe.seed, examples.times, examples.groups
-        )
+        self.folds = examples.folds(4 if recipe.slow else 5, recipe.seed)
         self._samples = samples or (SharedSamples() if len(recipe.candidates) > 1 else None)
         self._fits: dict[tuple[str, bytes], Fit] = {}
 
@@ -119,9 +116,12 @@ class Fitter:
             gaps = np.isnan(self.examples.X[rows])
             rows = rows[~gaps[:, ~gaps.all(axis=0)].any(axis=1)]
         candidates = recipe.candidates
-        # Out-of-bag scores would mix dates and groups, which folds keep apart.
+        # Out-of-bag scores would mix dates, groups and repeats, which folds keep apart.
         is_free = (
-            len(rows) > 0 and self.folds.scheme(rows) == "random" and scores_itself(candidates[0])
+            len(rows) > 0
+            and self.folds.scheme(rows) == "random"
+            and self.examples.repeated_share(rows) < FEW_REPEATS
+            and scores_itself(candidates[0])
         )
         needs_folds = len(candidates) > 1 or (needs_held_out(recipe) and not is_free)
         least = FEWEST_FOR_FOLDS if needs_folds or recipe.tunes else 1
@@ -177,18 +177,17 @@ class Fitter:
     def _fit_of(self, method: Method, rows: Rows) -> Fit:
         return self._fits[str(method), digest(rows)]
 
-    def _held_out(self, method: Method, plan: _Plan) -> tuple[Floats, Flags]:
-        """Raw scores of training rows from models that did not see them, and their labels."""
+    def _held_out(self, method: Method, plan: _Plan) -> HeldOut:
         X, defective = self.examples.X, self.examples.defective
         if not plan.inner:
             free = self._fit_of(method, plan.rows).held_out
-            return (np.empty(0), defective[:0]) if free is None else (free, defective[plan.rows])
+            return HeldOut(np.empty(0) if free is None else free, defective[plan.rows])
         scores = [
             raw_scores(self._fit_of(method, train).form, X[test]) for train, test in plan.inner
         ]
-        return np.concatenate(scores), np.concatenate([defective[test] for _, test in plan.inner])
+        return HeldOut.of(scores, plan.inner, self.folds)
 
-    def _choose(self, plan: _Plan) -> tuple[Method, tuple[Floats, Flags], tuple[Choice, ...]]:
+    def _choose(self, plan: _Plan) -> tuple[Method, HeldOut, tuple[Choice, ...]]:
         """Within each method that is itself a choice, and then between the methods."""
         by_name = {str(candidate): candidate for candidate in plan.candidates}
         held_out = {name: self._held_out(candidate, plan) for name, candidate in by_name.items()}
@@ -197,8 +196,8 @@ class Fitter:
         def best(names: list[str], rule: str) -> str:
             if len(set(names)) == 1:
                 return names[0]
-            scores = {name: judge(self.recipe, *held_out[name]) for name in names}
-            choices.append(choose(scores, rule, float(held_out[names[0]][1].mean())))
+            scores = {name: judge(self.recipe, held_out[name]) for name in names}
+            choices.append(choose(scores, rule, float(held_out[names[0]].defective.mean())))
             return choices[-1].winner
 
         finalists = [best([str(each) for each in group], "fuzzy") for group in plan.groups]
@@ -209,13 +208,16 @@ class Fitter:
         self,
         plan: _Plan,
         winner: Method,
-        held_out: tuple[Floats, Flags],
+        held_out: HeldOut,
         choices: tuple[Choice, ...],
     ) -> Fitted:
         fit = self._fit_of(winner, plan.rows)
+        own = None
+        if plan.inner and isinstance(tree := fit.form.form, Trees) and tree.is_single:
+            own = raw_scores(fit.form, self.examples.X[plan.rows])
         shown = plan.inner[0].train if choices else plan.rows
         return Fitted(
-            Predictor(fit.form, decide(self.recipe, *held_out)),
+            Predictor(fit.form, decide(self.recipe, held_out, own)),
             winner,
             plan.rows,
             fit,

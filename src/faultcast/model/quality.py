@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from faultcast.stats.bootstrap import Interval, paired_intervals
 from faultcast.stats.scores import Outcome
 
+FEWEST = 5  # rows of each class, below which scores say nothing
 REPORTED = (
     "mcc",
     "auc",

@@ -1,5 +1,6 @@
 """A table's modules in the order to test them."""
 
+import math
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -7,19 +8,18 @@ import numpy as np
 
 from faultcast import progress
 from faultcast.errors import DataError
-from faultcast.model.examples import fingerprints
-from faultcast.model.quality import Quality
+from faultcast.model.quality import FEWEST, Quality
 from faultcast.model.reasons import explain
+from faultcast.model.repeats import fingerprints
 from faultcast.stats.scores import Flags, Floats, Outcome, reading_cost
 from faultcast.stats.splits import Rows, rarer_count
-from faultcast.tables import Table
+from faultcast.tables import Table, words
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from faultcast.model.trained import Model
 
-ALL_SEEN = 0.95
 BLOCK = 16_384
 
 
@@ -46,40 +46,61 @@ class Ranking:
         cost = reading_cost(table.lines) if per_line and table.lines is not None else 1
         self.order = np.argsort(-self.probability / cost, kind="stable")
         self.notes = list(table.notes)
-        self._can_be_scored = self._check_labels()
+        self.notes += self._lost_columns()
+        self._scored = self._rows_to_score()
 
     def __len__(self) -> int:
         return len(self.table)
 
-    def _check_labels(self) -> bool:
-        if (defective := self.table.y) is None:
-            return False
-        seen = np.isin(fingerprints(self._X, defective), self.model.seen).mean()
-        if seen >= ALL_SEEN:
+    def _lost_columns(self) -> list[str]:
+        """A note on metrics that the model leans on, but that this table mostly lacks."""
+        lost = (np.isnan(self._X).mean(axis=0) > 0.5) & (self.model.profile.influence > 0.01)
+        if not lost.any():
+            return []
+        names = words.listing(np.array(self.model.roles.features)[lost].tolist())
+        return [
+            f"Most rows are blank, or of an unknown category, in {names}. That is "
+            f"{self.model.profile.influence[lost].sum():.0%} of what drives the model, so trust "
+            "it less than its training suggests."
+        ]
+
+    def _rows_to_score(self) -> Rows | None:
+        """The labelled rows whose metrics the model has never seen, if there are enough."""
+        model, table = self.model, self.table
+        if table.y is None:
+            return None
+        rows = np.flatnonzero(~np.isin(fingerprints(self._X).astype(np.uint32), model.seen))
+        # Where the metrics are too coarse to know rows by, only the whole table can be known.
+        if not len(rows) or (
+            not len(model.seen) and model.record.get("checksum") == table.checksum
+        ):
             self.notes.append(
-                "The predictions are not scored: the model was trained on these rows, so any score "
-                "would flatter it."
+                "The predictions are not scored: the model was trained on these rows."
             )
-        elif not rarer_count(defective):
-            self.notes.append("The predictions are not scored, as the labels hold one class only.")
-        elif seen >= 0.05:
+            return None
+        if seen := len(table) - len(rows):
+            self.notes.append(f"Scoring leaves out {words.count(seen, 'row')} seen in training.")
+        if rarer_count(table.y[rows]) < FEWEST:
             self.notes.append(
-                f"{seen:.0%} of these rows equal a training row, label included, which helps the "
-                "scores."
+                f"The predictions are not scored, as that needs {FEWEST} defective and {FEWEST} "
+                "clean modules."
             )
-        return bool(seen < ALL_SEEN and rarer_count(defective))
+            return None
+        return rows
 
     @cached_property
     def quality(self) -> Quality | None:
         """How the predictions and the baseline's match the table's labels, if it has any."""
-        if not self._can_be_scored or self.table.y is None:
+        table, rows, baseline = self.table, self._scored, self.model.baseline
+        if rows is None or table.y is None:
             return None
-        by_size = self.model.baseline.probability(self._X)
+        lines = None if table.lines is None else table.lines[rows]
+        by_size = baseline.probability(self._X[rows])
         return Quality.of(
-            f"the labels of {self.table.name}",
-            Outcome(self.table.y, self.probability, self.flagged, self.table.lines),
-            Outcome(self.table.y, by_size, self.model.baseline.flags(by_size), self.table.lines),
-            self.table.groups,
+            f"the labels of {table.name}",
+            Outcome(table.y[rows], self.probability[rows], self.flagged[rows], lines),
+            Outcome(table.y[rows], by_size, baseline.flags(by_size), lines),
+            None if table.groups is None else table.groups[rows],
         )
 
     def records(self, top: int | None = None, reasons: int = 3) -> list[dict[str, Any]]:
@@ -117,13 +138,16 @@ def module_records(
 ) -> list[dict[str, Any]]:
     """A plain record for each of the table's ``rows``, ranked as given."""
     absent = [None] * len(rows)
+    lines = np.full(len(rows), np.nan) if table.lines is None else table.lines[rows]
+    if table.roles.size in table.X:  # an unknown size has a stand-in for scoring, not for showing
+        lines[table.X[table.roles.size].isna().to_numpy()[rows]] = np.nan
     columns = {
         "rank": range(1, len(rows) + 1),
         "row": table.rows[rows].tolist(),
         "id": absent if table.ids is None else table.ids[rows].tolist(),
         "probability": probability.tolist(),
         "defective": flagged.tolist(),
-        "lines": absent if table.lines is None else list(map(round, table.lines[rows].tolist())),
+        "lines": [None if math.isnan(size) else round(size) for size in lines.tolist()],
         "actual": absent if table.y is None else table.y[rows].tolist(),
         "reasons": reasons,
     }

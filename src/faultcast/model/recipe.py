@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from faultcast.errors import SettingsError, check_choice, check_number
+from faultcast.errors import SettingsError, check_choice, check_number, did_you_mean
 from faultcast.model.methods import Method, Settings, as_method
 
 DEFAULT_TRIALS = 40
@@ -29,6 +29,10 @@ class Recipe:
     @classmethod
     def of(cls, method: Any = "auto", settings: Settings | None = None, **options: Any) -> Self:
         """``method`` is one method or a list to choose from: names, or classifiers."""
+        known = [field.name for field in fields(cls)][1:]
+        for name in sorted(options.keys() - known):
+            hint = "It is 'seed' here." if name == "random_state" else did_you_mean(name, known)
+            raise SettingsError(f"There is no option '{name}'. {hint}")
         listed = method if isinstance(method, list | tuple) else [method]
         return cls(distinct([as_method(each, settings) for each in listed]), **options)
 

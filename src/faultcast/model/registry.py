@@ -56,9 +56,11 @@ _ENTRIES = (
           "Keep the columns whose gain ratio is above zero", "Quinlan 1993"),
 
     Entry("ros", "oversample", "imblearn.over_sampling.RandomOverSampler",
-          "Repeat rows of the rarer class", "Batista et al. 2004", space=_RATIO),
+          "Repeat rows of the rarer class", "Batista et al. 2004",
+          fixed={"shrinkage": None}, space=_RATIO),
     Entry("rus", "undersample", "imblearn.under_sampling.RandomUnderSampler",
-          "Drop rows of the commoner class", "Batista et al. 2004", space=_RATIO),
+          "Drop rows of the commoner class", "Batista et al. 2004",
+          fixed={"replacement": False}, space=_RATIO),
     Entry("smote", "oversample", _S + "SMOTE",
           "Add rows between neighbours of the rarer class", "Chawla et al. 2002", space=_RATIO),
     Entry("borderline-smote", "oversample", _S + "BorderlineSMOTE",
@@ -75,7 +77,7 @@ _ENTRIES = (
           space=PAPER_GRID, slow=True),
 
     Entry("auto", "learn", _L + "BlendClassifier",
-          "The default: two forests and a logistic model, averaged", "faultcast", space=_TREES),
+          "The default: two forests, a logistic model and size", "faultcast", space=_TREES),
     Entry("size", "learn", _L + "SizeClassifier",
           "The baseline: larger modules are riskier", "Zhou et al. 2018"),
     Entry("logistic", "learn", _L + "LogisticClassifier",

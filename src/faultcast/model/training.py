@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from faultcast import progress
+from faultcast.errors import SettingsError
 from faultcast.forms import Trees
 from faultcast.forms.rules import tree_rules
 from faultcast.model import estimate
@@ -21,7 +22,7 @@ from faultcast.model.reasons import explain
 from faultcast.model.recipe import Recipe
 from faultcast.model.trained import Model
 from faultcast.stats.splits import Rows
-from faultcast.tables import Table, load_table
+from faultcast.tables import COLUMN_OPTIONS, Table, load_table
 
 if TYPE_CHECKING:
     from faultcast.sampling.quality import SampleQuality
@@ -81,7 +82,7 @@ class Training:
         """The model as readable rules, if it is a single tree."""
         inputs = self.model.predictor.form
         tree = inputs.form
-        if not (isinstance(tree, Trees) and len(tree.roots) == 1 and tree.leaves == "probability"):
+        if not (isinstance(tree, Trees) and tree.is_single):
             return None
         return tree_rules(tree, input_names(self.model.roles, inputs.column, inputs.level))
 
@@ -115,10 +116,15 @@ def train(data: Any, method: Any = "auto", *, n_jobs: int | None = -1, **options
 
     Each test row is scored by the same recipe, choice, search, calibration and threshold
     included, fitted without that row. ``method`` and ``options`` are those of `DefectClassifier`,
-    with ``seed`` for its ``random_state``.
+    with ``seed`` for its ``random_state``, and those of `load_table`.
     """
+    columns = {key: options.pop(key) for key in COLUMN_OPTIONS if key in options}
+    if columns and isinstance(data, Table):
+        raise SettingsError(
+            f"A Table's columns have their roles. Give {min(columns)} to load_table."
+        )
     recipe = Recipe.of(method, **options)
-    table = data if isinstance(data, Table) else load_table(data)
+    table = data if isinstance(data, Table) else load_table(data, **columns)
     examples = Examples.of(table)
     fitter = Fitter(examples, recipe, n_jobs=n_jobs)
     splits, how = estimate.plan_splits(table, fitter)

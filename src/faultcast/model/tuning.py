@@ -18,13 +18,13 @@ from faultcast._version import __version__
 from faultcast.errors import FitError
 from faultcast.files import cache_folder, write_atomically
 from faultcast.forms.base import Floats
-from faultcast.model.calibration import judge
+from faultcast.model.calibration import HeldOut, judge
 from faultcast.model.decision import raw_scores
 from faultcast.model.examples import Examples
 from faultcast.model.methods import Method
 from faultcast.model.pipeline import Pipeline, Sampled
 from faultcast.model.recipe import Recipe
-from faultcast.stats.splits import Folds, Rows
+from faultcast.stats.splits import Rows
 from faultcast.threads import in_threads
 
 FORMAT = 1
@@ -129,11 +129,10 @@ class _Scorer:
         n_jobs: int | None,
     ) -> None:
         self.method, self.space, self.recipe, self.n_jobs = method, space, recipe, n_jobs
-        folds = Folds(examples.defective, N_FOLDS, recipe.seed, examples.times, examples.groups)
-        splits = folds.inner(rows, rows)
+        self.folds = examples.folds(N_FOLDS, recipe.seed)
+        self.splits = splits = self.folds.inner(rows, rows)
         self.pipelines = [Pipeline(method, examples, train, recipe.seed) for train, _ in splits]
         self.tests = [examples.X[test] for _, test in splits]
-        self.defective = np.concatenate([examples.defective[test] for _, test in splits])
         self.is_staged = method.slow and [key for _, key in space][:1] == ["epochs"]
         self.runs: dict[Point, list[Iterator[Sampled]]] = {}
 
@@ -195,7 +194,7 @@ class _Scorer:
         if runs:
             self.runs[point[0] + 1, *point[1:]] = runs
             self.runs = dict(list(self.runs.items())[-PAUSED_RUNS:])
-        return judge(self.recipe, np.concatenate(scores), self.defective)["mcc"]
+        return judge(self.recipe, HeldOut.of(scores, self.splits, self.folds))["mcc"]
 
 
 @contextmanager

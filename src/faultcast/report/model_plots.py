@@ -1,6 +1,6 @@
 """The plots of a model's report."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from faultcast.forms.base import Floats
 from faultcast.model.fuzzy import FuzzyChoice, memberships
 from faultcast.model.quality import Quality
 from faultcast.report.plots import INK, MUTED, SERIES, svg
-from faultcast.stats.scores import EFFORT
+from faultcast.stats.scores import EFFORT, Outcome
 
 if TYPE_CHECKING:
     from faultcast.sampling.quality import SampleQuality
@@ -24,9 +24,8 @@ _CHANCE = {"color": MUTED, "linewidth": 0.8, "linestyle": ":"}
 
 def gain(quality: Quality) -> Markup:
     def draw(axes: Any) -> None:
-        ones = np.ones((1, len(quality.outcome.defective)))
-        curves = (each.gain_curves(ones) for each in (quality.outcome, quality.baseline_outcome))
-        _model_and_baseline(axes, *((read[0], found[0]) for read, found in curves))
+        read = np.linspace(0, 1, MOST_POINTS)
+        _model_and_baseline(axes, read, quality, Outcome.gain_curve)
         axes.plot([0, 1], [0, 1], **_CHANCE)
         axes.axvline(EFFORT, **_CHANCE)
         unit = "Modules" if quality.outcome.lines is None else "Lines"
@@ -39,8 +38,8 @@ def gain(quality: Quality) -> Markup:
 
 def precision_recall(quality: Quality) -> Markup:
     def draw(axes: Any) -> None:
-        outcomes = (quality.outcome, quality.baseline_outcome)
-        _model_and_baseline(axes, *(each.precision_recall_curve() for each in outcomes))
+        recall = np.linspace(0, 1, MOST_POINTS)[1:]
+        _model_and_baseline(axes, recall, quality, Outcome.precision_curve)
         axes.axhline(quality.outcome.defective.mean(), **_CHANCE)
         if (precision := quality.model["precision"].value) is not None:
             axes.plot(quality.model["recall"].value, precision, "o", color=INK)
@@ -98,7 +97,10 @@ def membership(choice: FuzzyChoice, scores: Mapping[str, Mapping[str, float]]) -
             for name, own in scores.items():
                 is_winner = name == choice.winner
                 axes.axvline(
-                    own[key], color=INK if is_winner else MUTED, linewidth=1.4 if is_winner else 0.6
+                    own[key],
+                    ymax=1 / 1.3,
+                    color=INK if is_winner else MUTED,
+                    linewidth=1.4 if is_winner else 0.6,
                 )
             axes.set(
                 ylim=(0, 1.3), yticks=[0, 0.5, 1], xlim=(variable.points[0], variable.points[-1])
@@ -132,9 +134,12 @@ def real_against_synthetic(samples: "SampleQuality", column: int) -> Markup:
     return svg(draw, f"Real and synthetic values of {samples.names[column]}", SMALL)
 
 
-def _model_and_baseline(axes: Any, model: Curve, baseline: Curve) -> None:
-    axes.plot(*_thinned(model), color=SERIES[0], label="Model", zorder=3)
-    axes.plot(*_thinned(baseline), "--", color=MUTED, linewidth=1.3, label="Size alone")
+def _model_and_baseline(
+    axes: Any, x: Floats, quality: Quality, curve: Callable[[Outcome, Floats], Floats]
+) -> None:
+    axes.plot(x, curve(quality.outcome, x), color=SERIES[0], label="Model", zorder=3)
+    by_size = curve(quality.baseline_outcome, x)
+    axes.plot(x, by_size, "--", color=MUTED, linewidth=1.3, label="Size alone")
     axes.legend()
     _percentages(axes)
 

@@ -26,14 +26,13 @@ def score_rows(quality: Quality) -> list[dict[str, Any]]:
             continue
         rises, falls = (gain.low or 0) > 0, (gain.high or 0) < 0
         better = falls if name in LOWER_IS_BETTER else rises
-        digits = 3 if name == "brier" else 2
         rows.append(
             {
                 "name": name,
                 "title": TITLES[name],
-                "model": _spell(quality.model[name], digits),
-                "baseline": _spell(quality.baseline[name], digits),
-                "gain": _spell(gain, digits, signed=True),
+                "model": _spell(quality.model[name]),
+                "baseline": _spell(quality.baseline[name]),
+                "gain": _spell(gain, signed=True),
                 "standing": "better" if better else "worse" if rises or falls else "",
             }
         )
@@ -45,7 +44,7 @@ def score_table(quality: Quality) -> Table:
         return Text.assemble(value, " ", (interval, "dim"))
 
     return terminal.table(
-        ["Score (95% interval)", "Model", "Size alone", "Difference", ""],
+        ["Score [95% interval]", "Model", "Size alone", "Gap", ""],
         (
             [
                 row["title"],
@@ -68,6 +67,6 @@ def score_records(quality: Quality) -> list[dict[str, Any]]:
     ]
 
 
-def _spell(interval: Interval, digits: int, *, signed: bool = False) -> tuple[str, str]:
-    value, low, high = (decimal(each, digits, signed=signed) for each in vars(interval).values())
-    return value, "" if interval.value is None else f"({low} to {high})"
+def _spell(interval: Interval, *, signed: bool = False) -> tuple[str, str]:
+    value, low, high = (decimal(each, signed=signed) for each in vars(interval).values())
+    return value, "" if interval.value is None else f"[{low}, {high}]"

@@ -12,7 +12,6 @@ from faultcast.report.exports import as_csv, as_json
 from faultcast.report.text import percent
 
 TOP_IN_TERMINAL = 20
-TOP_IN_PAGE = 500
 
 
 def render(ranking: Ranking, format: str, top: int | None = None, reasons: int = 3) -> str:
@@ -21,11 +20,9 @@ def render(ranking: Ranking, format: str, top: int | None = None, reasons: int =
     if format == "csv":
         return as_csv(ranking.records(top, reasons))
     if format == "html":
-        from faultcast.report import model_page
+        from faultcast.report.model_page import ranking_page
 
-        return model_page.of_ranking(
-            ranking, headline(ranking), ranking.records(top or TOP_IN_PAGE, reasons)
-        )
+        return ranking_page(ranking, headline(ranking), top, reasons)
 
     records = ranking.records(top or TOP_IN_TERMINAL, reasons)
     rest = f"{len(records)} of {len(ranking):,} modules. --top N or --format csv gives more."
@@ -56,14 +53,14 @@ def _modules(records: Sequence[dict[str, Any]]) -> Table:
             "Risk": terminal.text(percent(record["probability"]), "bold red" * flagged),
             "Flag": terminal.text("test" * flagged, "red"),
             "Module, and why": Text("\n").join([name, *reasons]),
-            "Lines": None if record["lines"] is None else f"{record['lines']:,}",
-            "Was": {True: "defective", False: "clean"}.get(record["actual"]),
+            "Lines": "" if record["lines"] is None else f"{record['lines']:,}",
+            "Was": {True: "defective", False: "clean"}.get(record["actual"], ""),
         }
 
-    rows = [{key: cell for key, cell in cells(r).items() if cell is not None} for r in records]
-    headers = list(rows[0]) if rows else []
+    rows = [cells(record) for record in records]
+    headers = [name for name in rows[0] if any(row[name] for row in rows)]
     numeric = [index for index, name in enumerate(headers) if name in ("#", "Risk", "Lines")]
-    return terminal.table(headers, (list(row.values()) for row in rows), right=numeric)
+    return terminal.table(headers, ([row[name] for name in headers] for row in rows), right=numeric)
 
 
 def _trust(ranking: Ranking) -> list[Any]:

@@ -26,9 +26,9 @@ def render(training: Training, format: str) -> str:
     if format == "csv":
         return as_csv(quality.score_records(training.quality))
     if format == "html":
-        from faultcast.report import model_page
+        from faultcast.report.training_page import training_page
 
-        return model_page.of_training(training)
+        return training_page(training)
 
     rules = (training.rules or "").splitlines()
     if len(rules) > MOST_RULES:

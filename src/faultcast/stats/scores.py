@@ -1,7 +1,8 @@
 """How well probabilities and flags match the labels. An undefined score is NaN, but MCC is 0."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,12 +32,26 @@ EFFORT = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A model's answers on rows that it never saw, beside the truth."""
+    """A model's answers on rows that it never saw, beside the truth.
+
+    Where several models answered, ``fold`` says which. Their probabilities are on different
+    scales, so rows are only ever ranked against, or correlated with, rows of their own fold.
+    """
 
     defective: Flags
     probability: Floats
     flagged: Flags
     lines: Floats | None = None
+    fold: NDArray[np.intp] | None = None
+
+    @cached_property
+    def parts(self) -> list[tuple[Any, "Outcome"]]:
+        """The rows of each fold, and their outcome alone."""
+        if self.fold is None:
+            return [(slice(None), self)]
+        columns: tuple[Any, ...] = (self.defective, self.probability, self.flagged, self.lines)
+        folds = (np.flatnonzero(self.fold == fold) for fold in np.unique(self.fold))
+        return [(rows, Outcome(*(c if c is None else c[rows] for c in columns))) for rows in folds]
 
     def scores(self) -> dict[str, float]:
         """Every score in `TITLES`."""
@@ -46,20 +61,22 @@ class Outcome:
     @np.errstate(invalid="ignore", divide="ignore")
     def weighted_scores(self, weights: Floats) -> dict[str, Floats]:
         """The scores under each row of ``weights``, which count copies of the modules."""
-        truth, flagged = self.defective, self.flagged
-        cells = [truth & flagged, ~truth & flagged, truth & ~flagged, ~truth & ~flagged]
-        tp, fp, fn, tn = (weights @ np.column_stack(cells)).T
+        parts = [(part, weights[:, rows]) for rows, part in self.parts]
+        by_fold = np.array([part._confusion(own) for part, own in parts])
+        tp, fp, fn, tn = by_fold.sum(axis=0)
         n = tp + fp + fn + tn
         rate = (tp + fn) / n
         f1, clean_f1 = 2 * tp / (2 * tp + fp + fn), 2 * tn / (2 * tn + fp + fn)
-        mse = weights @ (self.probability - truth) ** 2 / n
+        mse = weights @ (self.probability - self.defective) ** 2 / n
 
-        hits, seen = _running_totals(self.probability, weights * truth, weights)
-        new_hits, new_alarms = np.diff(hits), np.diff(seen - hits)
+        ranking = np.array([part._ranking_scores(own) for part, own in parts])
+        counted = by_fold.sum(axis=1, keepdims=True) * ~np.isnan(ranking)
+        auc, average_precision, found = np.nansum(ranking * (counted / counted.sum(axis=0)), axis=0)
+        undefined = np.where(counted.any(axis=0), 0, np.nan)
         return {
-            "mcc": mcc(tp, tp + fp, tp + fn, n),
-            "auc": (new_alarms * (hits[:, 1:] - new_hits / 2)).sum(axis=1) / (tp + fn) / (fp + tn),
-            "average_precision": np.nansum(new_hits * (hits / seen)[:, 1:], axis=1) / (tp + fn),
+            "mcc": _mcc_within(by_fold),
+            "auc": auc + undefined[0],
+            "average_precision": average_precision + undefined[1],
             "precision": tp / (tp + fp),
             "recall": tp / (tp + fn),
             "specificity": tn / (tn + fp),
@@ -69,14 +86,28 @@ class Outcome:
             "brier": mse,
             "mse": mse,
             "r2": 1 - mse / np.where((rate > 0) & (rate < 1), rate * (1 - rate), np.nan),
-            "found_in_20": self._found_within(EFFORT, weights),
+            "found_in_20": found + undefined[2],
         }
 
-    def _found_within(self, effort: float, weights: Floats) -> Floats:
-        if self.lines is None:
-            return np.full(len(weights), np.nan)
-        curves = zip(*self.gain_curves(weights), strict=True)
-        return np.array([np.interp(effort, read, found) for read, found in curves])
+    def _confusion(self, weights: Floats) -> Floats:
+        truth, flagged = self.defective, self.flagged
+        cells = [truth & flagged, ~truth & flagged, truth & ~flagged, ~truth & ~flagged]
+        return (weights @ np.column_stack(cells)).T
+
+    def _ranking_scores(self, weights: Floats) -> list[Floats]:
+        """AUC, average precision and the share of defective modules found within `EFFORT`."""
+        hits, seen = _running_totals(self.probability, weights * self.defective, weights)
+        new_hits, new_alarms = np.diff(hits), np.diff(seen - hits)
+        defective, clean = hits[:, -1], seen[:, -1] - hits[:, -1]
+        found = np.full(len(weights), np.nan)
+        if self.lines is not None:
+            curves = zip(*self.gain_curves(weights), strict=True)
+            found = np.array([np.interp(EFFORT, *curve) for curve in curves])
+        return [
+            (new_alarms * (hits[:, 1:] - new_hits / 2)).sum(axis=1) / defective / clean,
+            np.nansum(new_hits * (hits / seen)[:, 1:], axis=1) / defective,
+            found,
+        ]
 
     @np.errstate(invalid="ignore", divide="ignore")
     def gain_curves(self, weights: Floats) -> tuple[Floats, Floats]:
@@ -90,11 +121,29 @@ class Outcome:
         )
         return read / read[:, -1:], found / found[:, -1:]
 
-    def precision_recall_curve(self) -> tuple[Floats, Floats]:
-        """Recall and precision at every threshold."""
-        counts = np.ones((1, len(self.defective)))
-        [hits], [seen] = _running_totals(self.probability, counts * self.defective, counts)
-        return hits[1:] / max(hits[-1], 1), hits[1:] / seen[1:]
+    def gain_curve(self, read: Floats) -> Floats:
+        """The share of defective modules found at each share ``read``, as a mean over folds."""
+
+        def found(part: Outcome, ones: Floats) -> Floats:
+            return np.interp(read, *(curve[0] for curve in part.gain_curves(ones)))
+
+        return self._mean_curve(found)
+
+    def precision_curve(self, recall: Floats) -> Floats:
+        """The precision on first reaching each ``recall`` above zero, as a mean over folds."""
+
+        def precision(part: Outcome, ones: Floats) -> Floats:
+            [hits], [seen] = _running_totals(part.probability, ones * part.defective, ones)
+            reached = hits.searchsorted(recall * hits[-1])
+            return hits[reached] / seen[reached]
+
+        return self._mean_curve(precision)
+
+    def _mean_curve(self, curve: Callable[["Outcome", Floats], Floats]) -> Floats:
+        parts = [part for _, part in self.parts if part.defective.any()]
+        sizes = [len(part.defective) for part in parts]
+        curves = [curve(part, np.ones((1, n))) for part, n in zip(parts, sizes, strict=True)]
+        return np.average(curves, axis=0, weights=sizes)
 
     def calibration_curve(self) -> tuple[Floats, Floats]:
         """Mean probability and defect rate in up to ten equal groups, by rank."""
@@ -118,6 +167,17 @@ def mcc(hits: Any, flagged: Any, defective: Any, n: Any) -> Floats:
     """Matthews' correlation from counts, which may be expected counts. It is 0 if undefined."""
     spread = np.sqrt(1.0 * flagged * (n - flagged) * defective * (n - defective))
     return (1.0 * hits * n - 1.0 * flagged * defective) / np.where(spread > 0, spread, np.inf)
+
+
+def _mcc_within(by_fold: Floats) -> Floats:
+    """The correlation of flags and labels about each fold's own means. For one fold it is `mcc`."""
+    tp, fp, fn, tn = by_fold.swapaxes(0, 1)
+    n = (tp + fp + fn + tn).clip(1e-12)
+    covariance, of_flags, of_labels = (
+        (moment / n).sum(axis=0)
+        for moment in (tp * tn - fp * fn, (tp + fp) * (fn + tn), (tp + fn) * (fp + tn))
+    )
+    return covariance / np.where(of_flags * of_labels > 0, np.sqrt(of_flags * of_labels), np.inf)
 
 
 def _running_totals(key: Floats, *amounts: Floats) -> list[Floats]:

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from faultcast.errors import DataError
+
 Rows = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
@@ -15,12 +17,27 @@ class Split(NamedTuple):
     test: Rows
 
 
-def stratified_folds(defective: Flags, n_folds: int, seed: int) -> Rows:
-    """A fold for each row, dealing out each shuffled class in turn."""
+def stratified_folds(
+    defective: Flags, n_folds: int, seed: int, modules: Rows | None = None
+) -> Rows:
+    """A fold for each row, dealing out each shuffled class in turn.
+
+    Rows with the same number in ``modules`` are dealt together.
+    """
+    if modules is not None:
+        module, any_defective = by_module(defective, modules)
+        return stratified_folds(any_defective, n_folds, seed)[module]
     shuffled = np.random.default_rng(seed).permutation(len(defective))
     folds = np.empty(len(defective), dtype=np.intp)
     folds[shuffled[np.argsort(defective[shuffled], kind="stable")]] = np.arange(len(folds))
     return folds % n_folds
+
+
+def by_module(defective: Flags, modules: Rows) -> tuple[Rows, Flags]:
+    """Each row's module, numbered as they first appear, and which have a defective row."""
+    _, first, module = np.unique(modules, return_index=True, return_inverse=True)
+    module = first.argsort().argsort()[module]
+    return module, np.bincount(module, defective) > 0
 
 
 def group_folds(groups: NDArray[Any], n_folds: int) -> Rows:
@@ -73,6 +90,7 @@ class Folds:
     seed: int
     times: NDArray[Any] | None = None
     groups: NDArray[Any] | None = None
+    modules: Rows | None = None
 
     def scheme(self, rows: Rows) -> Literal["time", "group", "random"]:
         """What these rows are split by."""
@@ -93,8 +111,12 @@ class Folds:
             return shared
         if self.tests_both_classes(own := self.outer(rows)):
             return own
-        folds = stratified_folds(self.defective[rows], self.n_folds, self.seed)
-        return self._usable(rows, folds, forward=False)
+        if self.tests_both_classes(mixed := self._usable(rows, self._deal(rows), forward=False)):
+            return mixed
+        raise DataError(
+            "The defective or the clean rows repeat too few modules to both learn and test. "
+            "Add data."
+        )
 
     def tests_both_classes(self, splits: list[Split]) -> bool:
         tested = [self.defective[split.test] for split in splits]
@@ -106,7 +128,11 @@ class Folds:
             return time_folds(self.times[rows], self.n_folds)
         if scheme == "group" and self.groups is not None:
             return group_folds(self.groups[rows], self.n_folds)
-        return stratified_folds(self.defective[rows], self.n_folds, self.seed)
+        return self._deal(rows)
+
+    def _deal(self, rows: Rows) -> Rows:
+        modules = None if self.modules is None else self.modules[rows]
+        return stratified_folds(self.defective[rows], self.n_folds, self.seed, modules)
 
     def _usable(self, rows: Rows, folds: Rows, forward: bool | None = None) -> list[Split]:
         forward = self.scheme(rows) == "time" if forward is None else forward

@@ -27,11 +27,10 @@ from faultcast.study.local import run_here, run_in_processes
 from faultcast.study.protocols import PROTOCOLS, Protocol, default_protocol
 from faultcast.study.results import RANKINGS, Comparison
 from faultcast.study.store import Result, Store, default_store
-from faultcast.tables import words
+from faultcast.tables import COLUMN_OPTIONS, words
 from faultcast.threads import count_threads
 
 MOST_FITS = 10_000_000
-COLUMN_OPTIONS = ("label", "positive", "keep", "drop", "id", "time", "group", "size")
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ _DEFECTIVE = {"buggy", "bug", "defective", "defect", "faulty", "fault", "defectp
 _CLEAN = {"clean", "bugfree", "defectfree", "faultfree"} | {
     negation + word for negation in ("no", "non", "not") for word in _DEFECTIVE
 }
-_YES = {"y", "yes", "t", "true", "1", "positive"} | _DEFECTIVE
-_NO = {"n", "no", "f", "false", "0", "negative", "ok", "none"} | _CLEAN
+_YES = {"y", "yes", "t", "true", "1", "positive", "fail", "failed", "broken"} | _DEFECTIVE
+_NO = {"n", "no", "f", "false", "0", "negative", "ok", "none", "pass", "passed"} | _CLEAN
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,9 @@ from numpy.typing import ArrayLike, NDArray
 if TYPE_CHECKING:
     import pandas as pd
 
+COLUMN_OPTIONS = ("label", "positive", "keep", "drop", "id", "time", "group", "size")
+"""The keywords of `load_table`."""
+
 
 @dataclass(frozen=True)
 class Roles:
