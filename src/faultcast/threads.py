@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
 from typing import TypeVar
+
+from faultcast.errors import SettingsError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -12,6 +15,8 @@ def count_threads(n_jobs: int | None) -> int:
     """Resolve scikit-learn's ``n_jobs``: ``None`` is one thread and -1 is one per core."""
     if n_jobs in (None, 1):
         return 1
+    if not (isinstance(n_jobs, Integral) and 0 < abs(n_jobs) <= 1024):
+        raise SettingsError(f"n_jobs must be from 1 to 1,024, or -1 for all cores, not {n_jobs!r}.")
     from joblib import cpu_count  # knows a container's quota
 
     return n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)

@@ -74,8 +74,10 @@ def test_so_far_runs_nothing(compare):
     assert "8 of 24 fits have not run" in compare("--so-far", "-m", "c45").stdout
 
 
-def test_the_report_is_one_file_with_plots_for_each_data_set_and_overall(compare):
-    compare("-m", "c45(confidence=7)", "--html", "report.html")
+def test_the_report_is_one_file_with_plots_for_each_data_set_and_overall(compare, monkeypatch):
+    monkeypatch.setattr(faultcast.learners.C45Classifier, "fit", lambda *_: 1 / 0)
+
+    compare("-m", "c45", "--html", "report.html")
 
     page = Path("report.html").read_text()
     assert page.count("<svg") == 4 and ">rank 3<" in page

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.impute import SimpleImputer
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 
 from faultcast.model.examples import Examples
 from faultcast.model.methods import as_method
@@ -32,6 +35,7 @@ def sample(text, data):
         ("rus", (20, 20)),
         ("rus(ratio=0.5)", (20, 40)),
         ("smote+rus", (60, 60)),
+        ("smote(ratio=0.3)+rus(ratio=0.5)", (30, 60)),
         ("ros+rus(ratio=0.5)", (40, 80)),
     ],
 )
@@ -77,3 +81,19 @@ def test_methods_that_begin_alike_share_their_samples():
     )
 
     assert first is second and first is not other
+
+
+def test_a_gap_in_a_count_is_filled_with_a_count_ahead_of_a_gan():
+    data = examples()
+    data.X[:3] = [[1, 0.5, 0], [4, 2, 0], [np.nan, np.nan, 0]]
+
+    assert_array_equal(
+        Pipeline(as_method("gan+logistic"), data, np.arange(3), 0).fill, [2, 1.25, 0]
+    )
+
+
+def test_a_users_own_imputer_gets_to_see_the_gaps():
+    own = make_pipeline(SimpleImputer(add_indicator=True), GaussianNB())
+
+    assert Pipeline(as_method(own), examples(), np.arange(120), 0).fill is None
+    assert Pipeline(as_method(GaussianNB()), examples(), np.arange(120), 0).fill is not None

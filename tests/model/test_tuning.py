@@ -105,3 +105,17 @@ def test_epochs_read_from_one_run_score_as_separate_fits_do(make_modules, monkey
             as_method(name), {}, Examples.of(load_table(frame)), np.arange(300), Recipe.of(name), 1
         )
         assert alone.score(()) == staged[name]
+
+
+def test_a_run_that_lags_is_stopped_before_its_later_epochs(make_modules, monkeypatch):
+    runs = {}
+
+    def each_run_worse_than_the_last(self, method, point):
+        return -runs.setdefault(point[1:], len(runs)) / 100
+
+    monkeypatch.setattr(tuning._Scorer, "_measure", each_run_worse_than_the_last)
+
+    trials = search(make_modules(), "gan+logistic", trials=14).trials
+
+    later_runs = [name for name, score in trials if score < 0][:4]
+    assert len(later_runs) == 4 and all("epochs=100," in name for name in later_runs)

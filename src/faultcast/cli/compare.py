@@ -99,17 +99,20 @@ def compare(
     """
     from faultcast.report.comparison import render
     from faultcast.study import Study
+    from faultcast.study.contenders import BASELINE
 
     if fresh and so_far:
         raise SettingsError("--fresh drops the fits that --so-far would report. Give only one.")
     options.check_outputs([output, html, flags["store"]], data)
+    format = options.format_for(output, format, md="markdown", tex="latex")
     protocol = _take_protocol(flags)
     study = Study(data, method, protocol=protocol, **options.recipe_keywords(flags, method))
     if fresh:
         study.forget()
     comparison = study.stored() if so_far else study.run(jobs or -1, scheduler)
-    if (comparison.fits["status"] == "failed").all():
-        raise FitError(f"Every fit failed. {comparison.fits['error'][0]}")
+    fits = comparison.fits[comparison.fits["method"] != BASELINE]
+    if len(fits) and (fits["status"] == "failed").all():
+        raise FitError(f"Every fit failed. {fits['error'].iloc[0]}")
     comparison = comparison.pooled() if pooled else comparison
     options.emit(render(comparison, format), output)
     if html:

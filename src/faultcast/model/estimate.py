@@ -11,6 +11,7 @@ from faultcast.model.decision import Predictor
 from faultcast.model.examples import Examples
 from faultcast.model.fitting import FEWEST_FOR_FOLDS, Fitted, Fitter
 from faultcast.model.quality import FEWEST, Quality
+from faultcast.model.repeats import without_seen
 from faultcast.stats.bootstrap import FEWEST_GROUPS
 from faultcast.stats.scores import Outcome
 from faultcast.stats.splits import Rows, Split, rarer_count
@@ -38,9 +39,7 @@ def plan_splits(table: Table, fitter: Fitter) -> tuple[list[Split], str]:
     if single and scheme == "time":  # test on all that follows, from the middle period if possible
         splits = [Split(s.train, np.setdiff1d(rows, s.train)) for s in splits]
         splits = splits[len(splits) // 2 :: -1]
-    if (hashes := fitter.examples.hashes) is not None:  # releases repeat their unchanged modules
-        splits = [Split(a, b[~np.isin(hashes[b], hashes[a])]) for a, b in splits]
-    splits = [split for split in splits if len(split.test)]
+    splits = without_seen(splits, fitter.examples.hashes)
     if not (both := [split for split in splits if folds.tests_both_classes([split])]):
         by = "Counting repeated rows once" if scheme == "random" else f"Split by {column or 'file'}"
         raise DataError(

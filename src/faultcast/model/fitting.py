@@ -38,7 +38,7 @@ class Fitted:
     method
         The winning candidate, with any settings that a search chose.
     candidate_fits
-        One inner fit of each candidate, or the final fit if there was no choice.
+        The winner's final fit, and one inner fit of each other candidate.
     """
 
     predictor: Predictor
@@ -221,7 +221,7 @@ class Fitter:
             winner,
             plan.rows,
             fit,
-            {str(each): self._fit_of(each, shown) for each in plan.candidates},
+            {str(each): self._fit_of(each, shown) for each in plan.candidates} | {str(winner): fit},
             choices,
             plan.searches,
         )

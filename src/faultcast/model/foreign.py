@@ -5,16 +5,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
+from sklearn.utils import get_tags
 
 from faultcast.forms import Form, Linear, Trees
 from faultcast.forms.base import Floats, sigmoid
 from faultcast.forms.trees import float32_threshold
 from faultcast.learners.base import Flags, Learner
+
+_FORESTS = (RandomForestClassifier, ExtraTreesClassifier)
+_TREES = (DecisionTreeClassifier, ExtraTreeClassifier)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,15 @@ def fit_foreign(estimator: Any, X: Floats, defective: Flags, names: list[str], s
     return plain_form(estimator) or Opaque(estimator, names)
 
 
+def takes_gaps(estimator: Any) -> bool:
+    """Whether it imputes or handles missing values itself, in a way that survives `plain_form`."""
+    if isinstance(estimator, Pipeline):
+        return type(estimator.steps[0][1]).__name__.endswith("Imputer")
+    if type(estimator) in (*_FORESTS, *_TREES) or not isinstance(estimator, BaseEstimator):
+        return False
+    return bool(get_tags(estimator).input_tags.allow_nan)
+
+
 def plain_form(estimator: Any) -> Form | None:
     """A form that gives this fitted estimator's probabilities on complete rows, if there is one."""
     if isinstance(estimator, Learner):
@@ -57,9 +70,9 @@ def plain_form(estimator: Any) -> Form | None:
         only_samples = all(hasattr(step, "fit_resample") for step in front)
         return plain_form(last) if only_samples else None
     # Exact types only: a subclass may predict in its own way.
-    if type(estimator) in (RandomForestClassifier, ExtraTreesClassifier):
+    if type(estimator) in _FORESTS:
         return Trees.join([_tree(member.tree_) for member in estimator.estimators_])
-    if type(estimator) in (DecisionTreeClassifier, ExtraTreeClassifier):
+    if type(estimator) in _TREES:
         return _tree(estimator.tree_)
     if type(estimator) is LogisticRegression:
         return Linear(

@@ -169,7 +169,9 @@ def _defined(name: str, measures: Measures) -> Measures:
     if missing := [key for key in MEASURES if key not in measures]:
         raise DataError(f"{name} lacks {', '.join(missing)}. Give NaN for an undefined measure.")
     return {
-        key: -_direction(key) * math.inf if math.isnan(measures[key]) else float(measures[key])
+        key: -_direction(key) * math.inf
+        if measures[key] is None or math.isnan(measures[key])
+        else float(measures[key])
         for key in MEASURES
     }
 

@@ -100,8 +100,9 @@ class Pipeline:
         self.roles, self.seed, self.n_jobs = examples.roles, seed, n_jobs
         self._rows_key = digest(rows)
         X, self.defective, n_levels = examples.X[rows], examples.defective[rows], examples.n_levels
-        takes_gaps = [get_tags(step.build()).input_tags.allow_nan for step in method.steps]
-        self.fill = None if takes_gaps and all(takes_gaps) else _means(X, n_levels)
+        self.fill = None if _takes_gaps(method) else _means(X, n_levels)
+        if method.slow and self.fill is not None:  # a GAN keeps counts whole only if they all are
+            self.fill = np.where((X % 1 > 0).any(axis=0), self.fill, self.fill.round())
         X = filled(X, self.fill)
 
         self.kept = np.arange(X.shape[1], dtype=np.int32)
@@ -157,20 +158,11 @@ class Pipeline:
         return step.build(random_state=self.seed, n_jobs=self.n_jobs, **supplied)
 
     def _samplers(self, method: Method) -> tuple[Any, Any]:
-        """The oversampler and the undersampler, where they have work. Two share the gap evenly."""
+        """The oversampler and the undersampler, where they have work."""
         over, under = method.step("oversample"), method.step("undersample")
-        ratios = [s.settings["ratio"] for s in (over, under) if s and "ratio" in s.settings]
-        ratio = ratios[-1] if ratios else 1.0
         rare = bool(self.defective.mean() <= 0.5)
         few, many = int((self.defective == rare).sum()), int((self.defective != rare).sum())
-        added = removed = 0
-        if over and under:
-            added = removed = int((ratio * many - few) / (1 + ratio))
-            removed = many - max(round((few + added) / ratio), 1) if added > 0 else 0
-        elif over:
-            added = round(ratio * many) - few
-        elif under:
-            removed = many - round(few / ratio)
+        added, removed = _changes(few, many, over, under)
         categories = np.flatnonzero(self.n_levels).tolist()
 
         def build(step: Step | None, change: int, target: dict[bool, int]) -> Any:
@@ -178,9 +170,8 @@ class Pipeline:
                 return None
             return self._build(step, sampling_strategy=target, categorical_features=categories)
 
-        return build(over, added, {rare: few + added}), build(
-            under, removed, {not rare: many - removed}
-        )
+        grow, shrink = {rare: few + added}, {not rare: many - removed}
+        return build(over, added, grow), build(under, removed, shrink)
 
     def _finish(self, grown: tuple[Floats, Flags], over: Any, under: Any) -> Sampled:
         X, defective = grown
@@ -189,6 +180,28 @@ class Pipeline:
         if under:
             X, defective = under.fit_resample(X, defective)
         return Sampled(X, defective, synthetic, getattr(over, "loss_curve_", None))
+
+
+def _changes(few: int, many: int, over: Step | None, under: Step | None) -> tuple[int, int]:
+    """How many rows to add and to remove.
+
+    Two samplers share the gap evenly, unless each has a ratio of its own to reach in turn.
+    """
+    ratios = [step.settings["ratio"] for step in (over, under) if step and "ratio" in step.settings]
+    first, last = (ratios[0], ratios[-1]) if ratios else (1, 1)
+    added = round(first * many) - few if over else 0
+    if over and under and first == last:
+        added = int((last * many - few) / (1 + last))
+    added = max(added, 0)
+    return added, many - round((few + added) / last) if under else 0
+
+
+def _takes_gaps(method: Method) -> bool:
+    if method.estimator is None:
+        return all(get_tags(step.build()).input_tags.allow_nan for step in method.steps)
+    from faultcast.model.foreign import takes_gaps
+
+    return takes_gaps(method.estimator)
 
 
 def _means(X: Floats, n_levels: Indices) -> Floats:

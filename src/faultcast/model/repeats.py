@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faultcast.forms.base import Floats
-from faultcast.stats.splits import Rows
+from faultcast.stats.splits import Rows, Split
 
 CHANCE = 0.01
 
@@ -44,3 +44,10 @@ def find_modules(*keys: NDArray[np.generic] | None) -> Rows | None:
     firsts = np.concatenate([np.unique(code, return_index=True)[1][code] for code in codes])
     links = coo_array((np.ones(len(rows)), (rows, firsts)), shape=(n, n))
     return connected_components(links, directed=False)[1].astype(np.intp)
+
+
+def without_seen(splits: list[Split], hashes: NDArray[np.uint64] | None) -> list[Split]:
+    """The splits without test rows that repeat a training row, as unchanged modules do."""
+    if hashes is not None:
+        splits = [Split(a, b[~np.isin(hashes[b], hashes[a])]) for a, b in splits]
+    return [split for split in splits if len(split.test)]

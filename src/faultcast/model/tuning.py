@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -14,7 +15,6 @@ import numpy as np
 import optuna
 
 from faultcast import progress
-from faultcast._version import __version__
 from faultcast.errors import FitError
 from faultcast.files import cache_folder, write_atomically
 from faultcast.forms.base import Floats
@@ -24,6 +24,7 @@ from faultcast.model.examples import Examples
 from faultcast.model.methods import Method
 from faultcast.model.pipeline import Pipeline, Sampled
 from faultcast.model.recipe import Recipe
+from faultcast.model.versions import versions
 from faultcast.stats.splits import Rows
 from faultcast.threads import in_threads
 
@@ -43,6 +44,13 @@ class Search:
     method: Method
     best: Method
     trials: list[tuple[str, float]]
+    file: Path | None = None
+
+    def forget(self) -> None:
+        """Drop the scores that were kept for resuming."""
+        if self.file:
+            with suppress(OSError):
+                self.file.unlink()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -110,7 +118,7 @@ def tune(
 
     best = max(scores, key=lambda point: scores[point])
     trials = [(str(scorer.method_at(point)), score) for point, score in scores.items()]
-    return Search(method, scorer.method_at(best), trials)
+    return Search(method, scorer.method_at(best), trials, scorer.file)
 
 
 class _Scorer:
@@ -137,7 +145,7 @@ class _Scorer:
         self.runs: dict[Point, list[Iterator[Sampled]]] = {}
 
         options = {k: v for k, v in recipe.to_json().items() if k in _SHAPES_A_SCORE}
-        key = hashlib.sha256(json.dumps([__version__, str(method), options]).encode())
+        key = hashlib.sha256(json.dumps([versions(method.slow), str(method), options]).encode())
         key.update(json.dumps(examples.roles.to_json()).encode())
         for part in (
             examples.X[rows],

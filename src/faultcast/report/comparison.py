@@ -45,6 +45,8 @@ def render(comparison: Comparison, format: str) -> str:
     grids = [tables.overall_grid(comparison)]
     if len(comparison.data_sets) > 1:
         grids.insert(0, tables.means_grid(comparison))
+        if format != "table":
+            grids += tables.data_grids(comparison).values()
     design, cautions = tables.design(comparison), tables.cautions(comparison)
     verdict, _ = tables.verdict(comparison)
     if format == "markdown":

@@ -121,7 +121,8 @@ def _recipe(method: dict[str, Any]) -> str:
     )
     options = [f"{name}={method[name]}" for name in shown if method[name] is not None]
     what = "the baseline" if method["label"] == BASELINE else " | ".join(method["methods"])
-    return ", ".join([*(method["estimators"] or [what]), *options, *["tuned"] * method["tune"]])
+    is_tuned = method["tune"] and not method["estimators"]  # only named steps have a search space
+    return ", ".join([*(method["estimators"] or [what]), *options, *["tuned"] * is_tuned])
 
 
 def _short(label: str) -> str:

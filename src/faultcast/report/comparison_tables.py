@@ -156,7 +156,7 @@ def cautions(comparison: Comparison) -> list[str]:
     if summary["undefined"].any():
         found.append(
             f"* {comparison.title} is undefined on some splits. Means leave them out. For ranks, "
-            "they count as the worst score on that data set, unless no method has a score."
+            "they count as the worst possible, unless no method has a score."
         )
     if pending := summary["pending"].sum():
         found.append(
@@ -168,7 +168,7 @@ def cautions(comparison: Comparison) -> list[str]:
             f"Overall figures cover the {len(comparison.ranked_on)} of "
             f"{len(comparison.data_sets)} data sets on which all methods are ranked."
         )
-    if summary["done"].max() == 1:
+    if comparison.most_scores() == 1:
         found.append("With one score for each method, ranks on a data set only put them in order.")
     tested = summary["shapiro_p"].dropna()
     # One sample in twenty fails by chance.

@@ -60,7 +60,8 @@ def summary(training: Training) -> list[tuple[str, str]]:
     counts = f"{len(table):,} modules, {defective:,} defective ({percent(defective / len(table))})"
     categories = f" (categories: {', '.join(roles.categories)})" if roles.categories else ""
     networks = [
-        f"{name}: {network['epochs']} epochs; {network['stopped']}"
+        f"{name}{'' if name == model.method else ', on one inner fold'}: "
+        f"{network['epochs']} epochs; {network['stopped']}"
         for name, network in training.networks().items()
     ]
     facts = [

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from faultcast.errors import DataError, SettingsError, check_number
+from faultcast.errors import DataError, SettingsError
 from faultcast.forms.base import Floats
+from faultcast.sampling.categories import category_mask
 
 MIN_ROWS = 5  # on each side of a comparison; also the classifier's number of folds
 MAX_ROWS = 5000
@@ -105,7 +106,7 @@ def sample_quality(
     width = tables[0].shape[1]
     if names is not None and len(names) != width:
         raise SettingsError(f"There are {len(names)} names for {width} columns. Give one each.")
-    categorical = categorical_mask(categorical_features, width)
+    categorical = category_mask(categorical_features, width)
 
     rng = np.random.default_rng(random_state)
     real, made, unseen = (rows[rng.permutation(len(rows))[:MAX_ROWS]] for rows in tables)
@@ -137,14 +138,6 @@ def sample_quality(
         synthetic_rows=made[:MAX_PLOTTED_ROWS].copy(),
         held_out_rows=unseen[:MAX_PLOTTED_ROWS].copy(),
     )
-
-
-def categorical_mask(categorical_features: Sequence[int] | None, width: int) -> Flags:
-    """Which of ``width`` columns the setting names."""
-    listed = [] if categorical_features is None else np.ravel(categorical_features).tolist()
-    for index in listed:
-        check_number("Each of categorical_features", index, 0, width - 1, whole=True)
-    return np.isin(np.arange(width), listed)
 
 
 def _checked(**tables: ArrayLike) -> list[Floats]:

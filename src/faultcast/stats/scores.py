@@ -49,9 +49,12 @@ class Outcome:
         """The rows of each fold, and their outcome alone."""
         if self.fold is None:
             return [(slice(None), self)]
-        columns: tuple[Any, ...] = (self.defective, self.probability, self.flagged, self.lines)
         folds = (np.flatnonzero(self.fold == fold) for fold in np.unique(self.fold))
-        return [(rows, Outcome(*(c if c is None else c[rows] for c in columns))) for rows in folds]
+        return [(rows, self._take(rows)) for rows in folds]
+
+    def _take(self, rows: NDArray[np.intp]) -> "Outcome":
+        lines = None if self.lines is None else self.lines[rows]
+        return Outcome(self.defective[rows], self.probability[rows], self.flagged[rows], lines)
 
     def scores(self) -> dict[str, float]:
         """Every score in `TITLES`."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from faultcast import progress
 from faultcast.errors import FaultcastError, import_extra
-from faultcast.study.identity import versions
+from faultcast.model.versions import versions
 from faultcast.study.jobs import Cargo, Job, Work
 from faultcast.study.local import DIED
 from faultcast.study.store import Result, Store

@@ -4,6 +4,7 @@ from typing import Any
 
 from faultcast.study.engine import Study
 from faultcast.study.results import Comparison
+from faultcast.threads import count_threads
 
 
 def compare(
@@ -46,7 +47,7 @@ def compare(
     **options
         The column options of `load_table`, and those of `DefectClassifier` for every method.
     """
-    study = Study(data, methods, **options)
+    study, n_jobs = Study(data, methods, **options), count_threads(n_jobs)
     if fresh:
         study.forget()
     return study.run(n_jobs, scheduler)

@@ -12,7 +12,8 @@ from faultcast.errors import SettingsError, did_you_mean
 from faultcast.model.assembly import baseline_recipe
 from faultcast.model.methods import Method
 from faultcast.model.recipe import Recipe
-from faultcast.study.identity import fingerprint, key_of, versions
+from faultcast.model.versions import versions
+from faultcast.study.identity import fingerprint, key_of
 
 BASELINE = "size"
 OPTIONS = {"settings", *(field.name for field in fields(Recipe))} - {"methods", "seed"}

@@ -5,14 +5,29 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from faultcast.errors import DataError
+from faultcast.model.examples import Examples
 from faultcast.stats.scores import Flags
+from faultcast.stats.splits import Rows
 from faultcast.study.releases import release_of
 from faultcast.tables import Source, Table, catalogue, load_table, words
+
+
+class Repeats(NamedTuple):
+    """As on `Examples`, and both ``None`` if no row repeats another."""
+
+    hashes: NDArray[np.uint64] | None
+    modules: Rows | None
+
+
+_repeats: WeakKeyDictionary[Table, Repeats] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +43,15 @@ class DataSet:
         if self.table.y is None:
             raise DataError(f"{self.name} has no labels, so methods cannot be scored on it.")
         return self.table.y
+
+    @property
+    def repeats(self) -> Repeats:
+        """Which rows repeat a module. Data sets that share a table share the work."""
+        if self.table not in _repeats:
+            examples = Examples.of(self.table)
+            modules = examples.modules
+            _repeats[self.table] = Repeats(None if modules is None else examples.hashes, modules)
+        return _repeats[self.table]
 
     def to_json(self) -> dict[str, Any]:
         scored = self.defective if self.tested is None else self.defective[self.tested]

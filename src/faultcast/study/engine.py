@@ -13,14 +13,16 @@ from typing import Any
 import numpy as np
 
 from faultcast import progress
-from faultcast.errors import SettingsError, check_choice, check_number
+from faultcast.errors import DataError, SettingsError, check_choice, check_number
 from faultcast.model.pipeline import digest
 from faultcast.model.recipe import Recipe
+from faultcast.model.repeats import without_seen
+from faultcast.model.versions import versions
 from faultcast.stats.scores import TITLES, Outcome, defined
 from faultcast.stats.splits import Split
 from faultcast.study.contenders import Entrant, entrants, unrepeatable_key
 from faultcast.study.data import DataSet, Sources
-from faultcast.study.identity import fingerprint, key_of, versions
+from faultcast.study.identity import fingerprint, key_of
 from faultcast.study.jobs import Job, Work
 from faultcast.study.ledger import Ledger
 from faultcast.study.local import run_here, run_in_processes
@@ -119,8 +121,7 @@ class Study:
         self, n_jobs: int | None = -1, scheduler: str | None = None
     ) -> Generator[int, None, None]:
         """As `run`, yielding the number of fits left as they finish. Closing it stops the work."""
-        if n_jobs is not None:
-            check_number("n_jobs", n_jobs or None, -1024, 1024, whole=True)
+        n_workers = count_threads(n_jobs)
         total, left = self.count()
         if left < total:
             progress.note(
@@ -134,7 +135,7 @@ class Study:
                 from faultcast.study.cluster import run_on_cluster
 
                 running = run_on_cluster(work, store, scheduler, self._versions)
-            elif (n_workers := count_threads(n_jobs)) > 1:
+            elif n_workers > 1:
                 running = run_in_processes(work, store, min(n_workers, max(left, 2)))
             else:
                 running = run_here(work, store)
@@ -173,9 +174,18 @@ class Study:
             "seed": self.seed,
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "versions": dict(self._versions),
-            "data": [data.to_json() for data in self.data_sets],
+            "data": [
+                data.to_json() | {"fixed_splits": self._is_fixed(data)} for data in self.data_sets
+            ],
             "methods": [entrant.to_json() for entrant in self.entrants],
         }
+
+    def _is_fixed(self, data: DataSet) -> bool:
+        """Whether every repeat tests the same rows."""
+        if self.repeats == 1:
+            return False
+        first, second = (self._repeat(data, number).folds for number in (0, 1))
+        return [digest(f.split.test) for f in first] == [digest(f.split.test) for f in second]
 
     def _seed(self, *place: int) -> int:
         """A seed for a repeat or a fold. It depends on nothing else that the study holds."""
@@ -189,6 +199,8 @@ class Study:
         prepared = self.protocol.prepare(data, self._seed(number))
         table = prepared.table
         splits = [_checked(s, prepared) for s in self.protocol.splits(prepared, self._seed(number))]
+        if self.protocol.minds_repeats:
+            splits = _unseen(splits, prepared)
         about = table.checksum, table.roles.size, table.roles.levels, self._measure, len(splits) > 1
         folds = []
         for index, split in enumerate(splits):
@@ -240,6 +252,12 @@ def _checked(split: Split, data: DataSet) -> Split:
                 f"from 0 to {len(data.table) - 1:,}."
             )
     return Split(*(rows.astype(np.intp) for rows in parts))
+
+
+def _unseen(splits: list[Split], data: DataSet) -> list[Split]:
+    if not (splits := without_seen(splits, data.repeats.hashes)):
+        raise DataError(f"Every test row of {data.name} repeats a training row. Add new data.")
+    return splits
 
 
 def _pool(repeat: _Repeat, stored: list[Result | None]) -> Result | None:

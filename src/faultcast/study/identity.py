@@ -7,33 +7,17 @@ import pickle
 import pkgutil
 import platform
 import sys
-from contextlib import suppress
-from functools import cache
-from importlib import metadata
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 from faultcast._version import __version__
-
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "imbalanced-learn", "numba", "optuna")
-_GAN_LIBRARIES = ("jax", "optax")
 
 
 def key_of(*parts: Any) -> bytes:
     """A digest of values that JSON can hold."""
     text = json.dumps(parts, sort_keys=True, default=repr)
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
-
-
-@cache
-def versions(gans: bool = False) -> dict[str, str]:
-    """The versions of all that computes a result."""
-    found = {"faultcast": __version__}
-    for name in _LIBRARIES + _GAN_LIBRARIES * gans:
-        with suppress(metadata.PackageNotFoundError):
-            found[name] = metadata.version(name)
-    return found
 
 
 def fingerprint(thing: Any, *, trust_code: bool = False) -> str | None:
@@ -62,8 +46,15 @@ class _Describer(pickle.Pickler):
         if not isinstance(thing, type | FunctionType):
             return None
         name = f"{thing.__module__}:{thing.__qualname__}"
-        if (release := _release(thing, name)) or self.trust_code:
+        if (release := _release(thing, name)) or (self.trust_code and isinstance(thing, type)):
             return f"{name} {release}"
+        if self.trust_code and isinstance(thing, FunctionType):
+            # Closures and lambdas share their names, and differ in what they hold and do.
+            code, cells = thing.__code__, [cell.cell_contents for cell in thing.__closure__ or ()]
+            constants = [each for each in code.co_consts if not isinstance(each, CodeType)]
+            held = cells, thing.__defaults__, thing.__kwdefaults__, code.co_code, code.co_names
+            if state := fingerprint((held, constants), trust_code=True):
+                return f"{name} {state}"
         raise pickle.PicklingError(f"{name} is not part of a released library")
 
 

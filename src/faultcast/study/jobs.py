@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from faultcast import progress
-from faultcast.errors import FaultcastError, FitError, MissingExtraError
+from faultcast.errors import FaultcastError, FitError, MissingExtraError, SettingsError
 from faultcast.model.examples import Examples
 from faultcast.model.fitting import Fitter
 from faultcast.model.pipeline import SharedSamples
@@ -50,7 +50,7 @@ class Job:
             try:
                 with progress.reporting_to(_SILENT), warnings.catch_warnings(action="ignore"):
                     result = self._fit(key, replace(recipe, seed=self.seed), cargo, samples)
-            except MissingExtraError:
+            except (MissingExtraError, SettingsError):  # these would fail on every split
                 raise
             except Exception as error:
                 kind = "" if isinstance(error, FaultcastError) else f"{type(error).__name__}: "
@@ -62,6 +62,8 @@ class Job:
         start = time.perf_counter()
         [fitted] = Fitter(examples, recipe, within=train, samples=samples).fit([train])
         seconds = time.perf_counter() - start
+        for search in fitted.searches:  # the store has the result, and `fresh` must not find them
+            search.forget()
         probability = fitted.predictor.probability(examples.X[test])
         if not ((probability >= 0) & (probability <= 1)).all():
             raise FitError("Some of its probabilities are not numbers from 0 to 1.")

@@ -15,7 +15,15 @@ from faultcast.errors import DataError, check_number
 from faultcast.model.examples import Examples
 from faultcast.model.fitting import Fitted
 from faultcast.stats.scores import Flags
-from faultcast.stats.splits import Rows, Split, rarer_count, splits_of, stratified_folds, time_folds
+from faultcast.stats.splits import (
+    Rows,
+    Split,
+    by_module,
+    rarer_count,
+    splits_of,
+    stratified_folds,
+    time_folds,
+)
 from faultcast.study.data import DataSet, Sources
 from faultcast.study.releases import Version, release_of
 from faultcast.tables import Table, words
@@ -30,9 +38,12 @@ class Protocol:
     ----------
     repeats
         How often it is repeated, unless the study says otherwise.
+    minds_repeats
+        Whether a repeated module is kept from being both learned and tested.
     """
 
     repeats: ClassVar[int] = 1
+    minds_repeats: ClassVar[bool] = True
 
     def __str__(self) -> str:
         return type(self).__name__
@@ -55,6 +66,11 @@ class Protocol:
         """Further scores of one fit, kept beside the usual ones. It runs in the workers."""
         return {}
 
+    def _modules(self, data: DataSet) -> Rows:
+        """A number for each row, shared by those that a random split keeps together."""
+        modules = data.repeats.modules if self.minds_repeats else None
+        return np.arange(len(data.table)) if modules is None else modules
+
 
 @dataclass(frozen=True)
 class HoldOut(Protocol):
@@ -75,12 +91,13 @@ class HoldOut(Protocol):
             shares = np.bincount(group).cumsum()[:-1] / len(group)
             return [_testing(group <= np.abs(shares - self.test_share).argmin())]
         _require_of_each_class(data, 2, "to both learn and test. Add data")
-        shuffled = np.random.default_rng(seed).permutation(len(data.table))
+        module, defective = by_module(data.defective, self._modules(data))
+        shuffled = np.random.default_rng(seed).permutation(len(defective))
         tested = np.zeros(len(shuffled), dtype=bool)
         for label in (False, True):
-            rows = shuffled[data.defective[shuffled] == label]
+            rows = shuffled[defective[shuffled] == label]
             tested[rows[: np.clip(round(self.test_share * len(rows)), 1, len(rows) - 1)]] = True
-        return [_testing(tested)]
+        return [_testing(tested[module])]
 
 
 @dataclass(frozen=True)
@@ -101,7 +118,7 @@ class KFold(Protocol):
         _require_of_each_class(
             data, self.folds, f"to put one of each in {self.folds} folds. Use fewer folds"
         )
-        return splits_of(stratified_folds(data.defective, self.folds, seed))
+        return splits_of(stratified_folds(data.defective, self.folds, seed, self._modules(data)))
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,8 @@ class Comparison:
     """Every fit of a study, judged by one metric.
 
     Nothing is gained by failing. A method with a failed fit has no mean on that data set and ranks
-    last there. Where its score is undefined and another's is not, it is ranked as if it had the
-    worst score on that data set.
+    last there. Where its score is undefined and another's is not, it is ranked as if it had 0,
+    or the worst score on that data set if that is worse.
 
     Attributes
     ----------
@@ -99,6 +99,10 @@ class Comparison:
         """The metric on one data set, with a row for each split and a column for each method."""
         _chosen([data], self.data_sets)
         return self._by_split(data, self.metric)
+
+    def most_scores(self) -> int:
+        """The most independent scores that any method has on a data set."""
+        return max(len(self._merits(name).dropna(how="all")) for name in self.data_sets)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -211,8 +215,14 @@ class Comparison:
         status, merits = self._by_split(data, "status"), self._sign * self.scores(data)
         merits = merits.dropna(how="all")
         done = (status == "done").loc[merits.index]
-        merits = merits.fillna(merits.min().min()).where(done)
-        return merits.loc[:, done.any() & ~(status == "failed").any()]
+        merits = merits.fillna(min(merits.min().min(), 0)).where(done)
+        return self._by_test(data, merits.loc[:, done.any() & ~(status == "failed").any()])
+
+    def _by_test(self, data: str, scores: Any) -> Any:
+        """Repeats that only change the seed are one measurement of their split, not several."""
+        if self.record["data"][self.data_sets.index(data)].get("fixed_splits"):
+            return scores.groupby("fold").mean()
+        return scores
 
     def _rows(self, data: str) -> Iterator[dict[str, Any]]:
         scores, status, seconds = (
@@ -224,7 +234,7 @@ class Comparison:
         for method in self.methods:
             counts = {s: int((status[method] == s).sum()) for s in ("done", "failed", "pending")}
             defined = scores[method].dropna()
-            values = defined[:0] if counts["failed"] else defined
+            values = self._by_test(data, defined[:0] if counts["failed"] else defined)
             normality = effects.shapiro_wilk(values) if len(values) else (np.nan, np.nan)
             yield {
                 "method": method,

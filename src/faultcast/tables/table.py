@@ -127,4 +127,8 @@ class Table:
                 digest.update(json.dumps(None if values is None else values.tolist()).encode())
             else:  # zero and NaN each have several bit patterns
                 digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").data)
+        if self.ids is not None and len(set(self.ids)) < len(self):
+            digest.update(
+                json.dumps(self.ids.tolist()).encode()
+            )  # rows that share a name are split together
         return digest.hexdigest()

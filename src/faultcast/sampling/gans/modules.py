@@ -12,7 +12,7 @@ from sklearn.utils import check_array
 
 from faultcast.errors import DataError
 from faultcast.forms.base import Floats
-from faultcast.sampling.quality import categorical_mask
+from faultcast.sampling.categories import category_mask
 
 MAX_MAGNITUDE = 1e300  # a column's range must itself be a finite number
 
@@ -23,7 +23,7 @@ class Columns:
     def __init__(self, X: Any, categorical_features: Sequence[int] | None) -> None:
         self.template = X.iloc[:0].copy() if isinstance(X, pd.DataFrame) else X[:0].copy()
         frame = pd.DataFrame(X).infer_objects()
-        listed = categorical_mask(categorical_features, X.shape[1])
+        listed = category_mask(categorical_features, X.shape[1])
         self.levels = {
             index: pd.Index(column.unique())
             for index, (_, column) in enumerate(frame.items())

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,6 +26,8 @@ class HoldOutWithUndersampling(HoldOut):
     The paper keeps the GAN's settings for that, so its samples serve twice and nothing is trained
     or searched again. A fit keeps at least half of up to 4,000 samples, which covers every set.
     """
+
+    minds_repeats: ClassVar[bool] = False  # the paper splits its rows as they are
 
     def measure(self, fitted: Fitted, examples: Examples, split: Split) -> Mapping[str, float]:
         if not fitted.method.slow or (synthetic := fitted.fit.synthetic) is None:
