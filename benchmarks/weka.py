@@ -3,11 +3,16 @@
     python benchmarks/weka.py jm1
     python benchmarks/weka.py 200k --only c45 bayesnet
     python benchmarks/weka.py 200k --only boosted-c45 --limit 60
+    python benchmarks/weka.py smote-ensembles
 
 It needs a JDK and WEKA (Debian: `apt install default-jdk weka`, or set WEKA_JAR). Times are CPU
 seconds of a whole fit, sorting and input checks included, after a warm-up on both sides. The
 last column counts held-out rows whose two probabilities are more than 1e-9 apart. Debian's WEKA
 3.6 rounds a rare J48 threshold one value higher than 3.9 does, and faultcast follows 3.9.
+
+`smote-ensembles` times one repeat of that paper's whole study, with no warm-up: reading, SMOTE,
+900 fits and their scores. WEKA's garbage collection and compiling are left out. faultcast's time
+includes loading its compiled kernels, fitting its size baseline and storing every result.
 """
 
 import argparse
@@ -28,6 +33,9 @@ from faultcast.learners import (
     C45Classifier,
     RealAdaBoostClassifier,
 )
+from faultcast.study import Study
+from faultcast.study.papers import PAPERS
+from faultcast.study.papers.smote_ensembles import LEARNERS, SAMPLED
 
 WEKA_JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
 J48, BAYES_NET = "weka.classifiers.trees.J48", "weka.classifiers.bayes.BayesNet"
@@ -82,22 +90,56 @@ def run_weka(command, X, y, X_test, repeats=0, limit=3600):
         train, test = Path(folder, "train.arff"), Path(folder, "test.arff")
         write_arff(train, X, y)
         write_arff(test, X_test, np.zeros(len(X_test), bool))
-        java = [
-            "java",
-            "-Xmx6g",
-            "-Xss256m",
-            "-XX:+UseSerialGC",
-            f"-Dlimit={limit}",
-            "-cp",
-            WEKA_JAR,
-        ]
-        peer = Path(__file__).with_name("WekaPeer.java")
-        arguments = [*java, peer, train, test, str(repeats), *command.split()]
-        run = subprocess.run(arguments, capture_output=True, text=True)  # WEKA warns at each fit
-    if run.returncode:
-        raise SystemExit(run.stderr)
-    seconds, *numbers = map(float, run.stdout.split())
+        seconds, *numbers = ask_weka([train, test, str(repeats), *command.split()], limit)
     return seconds, np.array(numbers)
+
+
+def ask_weka(arguments, limit=3600):
+    """The numbers that WekaPeer prints."""
+    java = ["java", "-Xmx6g", "-Xss256m", "-XX:+UseSerialGC", f"-Dlimit={limit}", "-cp", WEKA_JAR]
+    peer = Path(__file__).with_name("WekaPeer.java")
+    run = subprocess.run([*java, peer, *arguments], capture_output=True, text=True)
+    if run.returncode:  # WEKA warns at each fit, so its messages show only now
+        raise SystemExit(run.stderr)
+    return list(map(float, run.stdout.split()))
+
+
+def time_study():
+    """The smote-ensembles paper's twelve models, honestly and as published, on both sides."""
+    paper, bayes_net = PAPERS["smote-ensembles"], f"{BAYES_NET} -D"
+    commands = [bayes_net, J48]  # in the order of LEARNERS
+    commands += [f"{e} -W {m}" for e in (BAGGING, BOOSTING) for m in (f"{BAYES_NET} -- -D", J48)]
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.process_time()
+        tables = {name: faultcast.load_table(source) for name, source in paper.data.items()}
+
+        def run(part, methods):
+            protocol, store = paper.parts[part].protocol, Path(folder, "fits.sqlite")
+            return Study(tables, methods, protocol=protocol, store=store).run(1).pooled()
+
+        *models, auto = paper.parts["honest"].methods
+        honest, leaking = run("honest", models), run("leaking", paper.parts["leaking"].methods)
+        ours = time.process_time() - start
+        run("honest", auto)
+        with_auto = time.process_time() - start
+
+        files = [Path(folder, f"{name}.arff") for name in tables]
+        for file, table in zip(files, tables.values(), strict=True):
+            write_arff(file, table.X.to_numpy(float), table.y)
+        *scores, theirs = ask_weka(["study", os.pathsep.join(map(str, files)), *commands])
+
+    expected = np.reshape(scores, (len(tables), 3, len(LEARNERS), 2)).mean(axis=0)
+    runs = [(honest, LEARNERS, ""), (honest, SAMPLED, ""), (leaking, SAMPLED, " (leaks)")]
+    print("| Model | Accuracy | WEKA | AUC | WEKA |\n|---|--:|--:|--:|--:|")
+    for (result, models, mark), peer in zip(runs, expected, strict=True):
+        accuracy, auc = (result.by(metric).means.mean() for metric in ("accuracy", "auc"))
+        for model, (their_accuracy, their_auc) in zip(models, peer, strict=True):
+            cells = accuracy[model], their_accuracy, auc[model], their_auc
+            print(f"| {model}{mark} | {' | '.join(f'{cell:.3f}' for cell in cells)} |")
+    print(
+        f"\nCPU seconds: WEKA {theirs:.1f}, faultcast {ours:.1f}: {theirs / ours:.1f} times faster."
+    )
+    print(f"With the extra row for auto, {with_auto:.1f}: {theirs / with_auto:.1f} times faster.")
 
 
 def time_fit(model, X, y, repeats, clock=time.process_time):
@@ -112,10 +154,13 @@ def time_fit(model, X, y, repeats, clock=time.process_time):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("table", choices=["jm1", "200k"])
+    parser.add_argument("table", choices=["jm1", "200k", "smote-ensembles"])
     parser.add_argument("--only", nargs="+", choices=list(METHODS), default=list(METHODS))
     parser.add_argument("--limit", type=int, default=3600, help="CPU seconds for one WEKA fit")
     args = parser.parse_args()
+    if args.table == "smote-ensembles":
+        time_study()
+        return
     X, y, X_test = load(args.table)
     repeats = 5 if args.table == "jm1" else 1
 
