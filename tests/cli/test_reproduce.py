@@ -8,6 +8,8 @@ import pytest
 
 from faultcast import load_table
 from faultcast.cli.reproduce import reproduce
+from faultcast.errors import FitError
+from faultcast.model.fitting import Fitter
 from faultcast.study.papers import PAPERS, reproduction
 
 
@@ -80,3 +82,16 @@ def test_one_part_runs_alone(rerun):
 )
 def test_mistakes_are_refused_before_any_fit(rerun, flags, message):
     assert message in rerun("gan-boost", *flags, code=2).stderr
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_failed_fits_are_reported_and_settle_no_claim(rerun, monkeypatch, tmp_path, paper):
+    def diverge(*_, **__):
+        raise FitError("It diverged.")
+
+    monkeypatch.setattr(Fitter, "fit", diverge)
+
+    result = rerun(paper, "--seed", 3, "--html", "page.html")
+
+    assert "It diverged." in result.stdout
+    assert "No claim can be tested yet." in result.stdout

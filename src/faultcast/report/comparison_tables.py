@@ -137,7 +137,7 @@ def ranked(comparison: Comparison, name: str) -> pd.DataFrame:
 
 
 def failures(comparison: Comparison) -> list[str]:
-    """Which fits failed, and what follows from that."""
+    """Which fits failed, and why."""
     errors, found = comparison.failures, []
     for (method, error), group in errors.groupby(["method", "error"], observed=True):
         where = group["data"].iloc[0] if len(group) == 1 else count(len(group), "data set")
@@ -145,14 +145,14 @@ def failures(comparison: Comparison) -> list[str]:
         found.append(f"{method} failed in {fits} on {where}: {error}")
     if len(found) > MOST_FAILURES:
         found[MOST_FAILURES:] = ["The other errors are in --format csv."]
-    if len(errors):
-        found.append("A method has no mean, and ranks last, on a data set where any fit failed.")
     return found
 
 
 def cautions(comparison: Comparison) -> list[str]:
     """What a reader must know to judge the ranks."""
     summary, found = comparison.summary, failures(comparison)
+    if found:
+        found.append("A method has no mean, and ranks last, on a data set where any fit failed.")
     if summary["undefined"].any():
         found.append(
             f"* {comparison.title} is undefined on some splits. Means leave them out. For ranks, "

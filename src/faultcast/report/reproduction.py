@@ -61,7 +61,7 @@ def headline(findings: Findings) -> str:
     verdicts = [claim.held for claim in findings.reading.claims]
     if not (tested := len(verdicts) - verdicts.count(None)):
         return "No claim can be tested yet."
-    is_partial = any((part.fits["status"] == "pending").any() for part in findings.parts.values())
+    is_partial = any((part.fits["status"] != "done").any() for part in findings.parts.values())
     return (
         f"{verdicts.count(True)} of {count(tested, 'claim')} held on rows that the models never "
         f"saw{', in the fits run so far' * is_partial}."
@@ -73,14 +73,15 @@ def coverage(findings: Findings) -> list[tuple[str, str]]:
     lines = []
     for name, part in findings.parts.items():
         done, trials = finished(part).data_sets, part.record["methods"][0]["trials"]
-        told = tables.design(part) + f" A search scores {count(trials or 0, 'setting')}." * bool(
-            trials
-        )
+        told = [tables.design(part)]
+        if trials:
+            told.append(f"A search scores {count(trials, 'setting')}.")
         if done != part.data_sets:
-            pending = (part.fits["status"] == "pending").sum()
-            told += f" {pending:,} of {len(part.fits):,} fits have not run, so it counts on "
-            told += f"{', '.join(done)} alone." if done else "no data set."
-        lines.append((f"Part {name}", told))
+            told.append(
+                f"Only {(part.fits['status'] == 'done').sum():,} of {len(part.fits):,} fits are "
+                f"done, so it counts on {', '.join(done) or 'no data set'}."
+            )
+        lines.append((f"Part {name}", " ".join(told)))
     return lines
 
 

@@ -4,7 +4,7 @@ from faultcast.report import comparison_page, reproduction
 from faultcast.report.pages import render_page
 from faultcast.study.papers.findings import Findings
 
-_STANDINGS = {frozenset([True]): "better", frozenset([False]): "worse"}
+_STANDINGS: dict[frozenset, str] = {frozenset([True]): "better", frozenset([False]): "worse"}
 
 
 def of(findings: Findings) -> str:

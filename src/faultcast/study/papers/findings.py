@@ -64,7 +64,7 @@ class Claim(NamedTuple):
 
     claim: str
     held: bool | None = None
-    evidence: str = "The fits that would test it have not all run on any data set."
+    evidence: str = "The fits that would test it are not complete on any data set."
 
 
 @dataclass(frozen=True, eq=False)

@@ -135,9 +135,9 @@ FUSED_NETWORK = Paper(
     "fused-network",
     'Daoud et al., "Machine Learning Empowered Software Defect Prediction System", 2022',
     data={name: f"nasa-dpp/{name}" for name in _SETS},
-    parts={"networks": Part(AlsoScoredOnAllRows(0.3), [*NETWORKS, AUTO], seconds=(1, 0.4))},
+    parts={"networks": Part(AlsoScoredOnAllRows(0.3), [*NETWORKS, AUTO], seconds=(2.5, 0.9))},
     repeats=20,
-    quick={"repeats": 2},
+    quick={"data": _SETS[:6], "repeats": 3},
     read=read,
     notes=[
         "The paper's figures leak: they pool both outputs over all rows, training rows included, "

@@ -23,54 +23,54 @@ def tuned(gan: str) -> str:
 
 
 def read(results: Results) -> Reading:
-    default, rivals = finished(results["default"]), results["rivals"]
+    default, searched = finished(results["default"]), finished(results["tuned"])
     if not default.data_sets:
         return Reading(list(map(Claim, _CLAIMS)), [])
-    paper = published("gan-boost", "data", "method").unstack().reindex(columns=GANS, level=1)
-    searched = renamed(results["tuned"], {tuned(gan): gan for gan in GANS})
     # The paper's six samplers. Its own GANs are tuned, so only those can settle its claims.
     six = {UNTUNED: default.select([*GANS, *CLASSIC])}
-    if (both := joined(searched, default.select(CLASSIC))).data_sets:
+    both = joined(renamed(searched, {tuned(gan): gan for gan in GANS}), default.select(CLASSIC))
+    if both.data_sets:
         six[TUNED] = both
-    rows = means(default).index
-
-    tuning = _effects(both, six[UNTUNED])
     plain = {source: ours.select(GANS) for source, ours in six.items()}
-    under = {
-        s: renamed(ours, {gan: gan for gan in GANS}, UNDERSAMPLED) for s, ours in plain.items()
-    }
-    undersampling = {source: _effects(under[source], plain[source]) for source in six}
+    under = {s: renamed(ours, {g: g for g in GANS}, UNDERSAMPLED) for s, ours in plain.items()}
 
-    def table(number: int, caption: str, column: str, ours: dict[Source, pd.DataFrame]) -> Exhibit:
-        sources = {PAPER: paper[column], **ours}
-        if column.endswith("effect"):
-            shown = {source: frame.reindex(rows) for source, frame in sources.items()}
-            return Exhibit(f"Table {number}. {caption}", shown, note=_SIGNS)
-        shown = {source: with_mean(frame, rows) for source, frame in sources.items()}
-        return Exhibit(f"Table {number}. {caption}", shown)
-
-    gain = means(both)[list(GANS)] - means(default)[list(GANS)]
-    exhibits = [
-        table(5, "MCC at default settings", "default", {OURS: means(six[UNTUNED])}),
-        table(5, "MCC when tuned", "tuned", {OURS: means(both)[list(GANS)]}),
-        table(5, "Gain from tuning", "gain", {OURS: gain}),
-        table(6, "Wilcoxon effect size of tuning", "tuning_effect", {OURS: tuning}),
+    exhibits = [_table("5. MCC at default settings", "default", {OURS: means(six[UNTUNED])})]
+    gains = {}
+    if TUNED in six:
+        gains[TUNED] = means(plain[TUNED]) - means(plain[UNTUNED]).loc[both.data_sets]
+        effects = _effects(both, default)
+        exhibits += [
+            _table("5. MCC when tuned", "tuned", {OURS: means(both)}),
+            _table("5. Gain from tuning", "gain", {OURS: gains[TUNED]}),
+            _table("6. Wilcoxon effect size of tuning", "tuning_effect", {OURS: effects}),
+        ]
+    exhibits += [
         _ranks(six),
-        table(7, "MCC with undersampling", "undersampled", {s: means(under[s]) for s in six}),
-        table(8, "Wilcoxon effect size of undersampling", "undersampling_effect", undersampling),
-        *_beside_auto(joined(default, rivals), finished(results["tuned"])),
+        _table("7. MCC with undersampling", "undersampled", {s: means(under[s]) for s in six}),
+        _table(
+            "8. Wilcoxon effect size of undersampling",
+            "undersampling_effect",
+            {s: _effects(under[s], plain[s]) for s in six},
+            "The paper calls every fall negligible, however large. Ours are signed.",
+        ),
+        *_beside_auto(joined(default, results["rivals"]), searched),
     ]
     claims = [
-        _on_most(_CLAIMS[0], "better", {TUNED: gain.loc[both.data_sets]} if TUNED in six else {}),
+        _on_most(_CLAIMS[0], "better", gains),
         _above_classic(six),
         _on_most(_CLAIMS[2], "worse", {s: means(under[s]) - means(plain[s]) for s in six}),
     ]
-    return Reading(
-        claims, exhibits, {f"Figures 2 and 3, {_gans(s)}": six[s] for s in reversed(six)}
-    )
+    rankings = {f"Figures 2 and 3, {_gans(source)}": six[source] for source in reversed(six)}
+    return Reading(claims, exhibits, rankings)
 
 
-_SIGNS = "A sign says whether the mean rose or fell. The paper calls every fall negligible."
+def _table(caption: str, column: str, ours: dict[Source, pd.DataFrame], note: str = "") -> Exhibit:
+    """One column of the paper's figures beside ours, on the data sets that have ours."""
+    paper = published("gan-boost", "data", "method")[column].unstack()[list(GANS)]
+    rows = next(iter(ours.values())).index
+    cut = pd.DataFrame.reindex if column.endswith("effect") else with_mean
+    sources = {source: cut(frame, rows) for source, frame in {PAPER: paper, **ours}.items()}
+    return Exhibit(f"Table {caption}", sources, note=note)
 
 
 def _gans(source: Source) -> str:
@@ -79,8 +79,8 @@ def _gans(source: Source) -> str:
 
 def _effects(changed: Comparison, before: Comparison) -> pd.DataFrame:
     """By data set and GAN, the band of the difference that a change made, with its sign."""
-    bands = pd.DataFrame(index=changed.data_sets, columns=list(GANS), dtype=object)
-    for gan in GANS if changed.data_sets else ():
+    bands = pd.DataFrame(index=means(changed).index, columns=list(GANS), dtype=object)
+    for gan in GANS:
         pair = joined(renamed(changed, {gan: "changed"}), before.select(gan))
         for (name, _), effect in pair.effects(against=gan).iterrows():
             sign = "" if effect["r_band"] == "negligible" else "+" if effect["gain"] > 0 else "−"
@@ -108,10 +108,10 @@ def _on_most(claim: str, word: str, gains: dict[Source, pd.DataFrame]) -> Claim:
     told, held = [], None
     for source, gain in reversed(gains.items()):
         agrees = gain > 0 if word == "better" else gain < 0
-        counts = ", ".join(f"{gan} on {agrees[gan].sum()}" for gan in GANS)
+        counts = ", ".join(f"{gan} is {word} on {agrees[gan].sum()}" for gan in GANS)
         told.append(
-            f"Of {_gans(source)}, these are {word}: {counts} of {count(len(gain), 'data set')}. "
-            f"Mean MCC moves by {gain.mean(axis=None):+.3f}."
+            f"On {count(len(gain), 'data set')} with {_gans(source)}, mean MCC moves by "
+            f"{gain.mean(axis=None):+z.3f}: {counts}."
         )
         held = bool((agrees.mean() > 0.5).all()) if source is TUNED else held
     return Claim(claim, held, " ".join(told)) if told else Claim(claim)

@@ -89,7 +89,7 @@ class Reproduction:
         return self.stored()
 
     def stored(self) -> Findings:
-        """The findings so far. A data set counts in a part once all its fits there have run."""
+        """The findings so far. A data set counts in a part once all its fits there succeed."""
         paper, results = self.paper, {name: study.stored() for name, study in self.studies.items()}
         return Findings(paper.name, paper.citation, paper.read(results), results, paper.notes)
 

@@ -32,8 +32,8 @@ PROPOSED = "Boosted DT + SMOTE"
 _MEASURES = {"accuracy": "Accuracy %", "auc": "AUC", "weighted_f1": "F", "mcc": "MCC"}
 _CLAIMS = (
     "Boosted DT with SMOTE reaches 86.8% accuracy and an AUC of 0.93.",
-    "SMOTE raises the accuracy and the AUC of all six learners.",
-    "Bagging and boosting raise the accuracy and the AUC of both base learners.",
+    "SMOTE raises accuracy and AUC.",
+    "Bagging and boosting raise accuracy and AUC.",
     "Ensembles with SMOTE beat their base learner alone, in accuracy and AUC.",
 )
 
@@ -75,12 +75,12 @@ def _claims(ours: pd.DataFrame, honest: Comparison) -> list[Claim]:
     def raises(claim: str, better: list[str], than: list[str]) -> Claim:
         gain = ours.loc[better].set_axis(than) - ours.loc[than]
         told = [
-            f"{name} rises in {(gain[name] > 0).sum()} of {len(gain)} "
-            f"(by {gain[name].mean():+.{digits}f} on average)"
+            f"{name.removesuffix(' %')} {gain[name].mean():+.{digits}f} "
+            f"(up in {(gain[name] > 0).sum()})"
             for name, digits in {"Accuracy %": 1, "AUC": 3, "MCC": 3}.items()
         ]
-        held = bool((gain[["Accuracy %", "AUC"]] > 0).all(axis=None))
-        return Claim(claim, held, f"{', '.join(told).replace(' %', '')}.")
+        held = bool((gain[["Accuracy %", "AUC"]].mean() > 0).all())
+        return Claim(claim, held, f"Mean change over {len(gain)} models: {', '.join(told)}.")
 
     accuracy, auc = ours.loc[PROPOSED, ["Accuracy %", "AUC"]]
     clean = 100 - pd.Series(100 * d["defective"] / d["rows"] for d in honest.record["data"]).mean()
@@ -104,8 +104,8 @@ SMOTE_ENSEMBLES = Paper(
     "ICCSA 2020",
     data={name: f"nasa-dpp/{name}" for name in ("MC2", "KC3", "PC3", "KC1", "PC4")},
     parts={
-        "honest": Part(KFold(10), [*MODELS, AUTO], seconds=(2, 4)),
-        "leaking": Part(SmoteBeforeFolds(10), as_published(SAMPLED), seconds=(0.5, 2)),
+        "honest": Part(KFold(10), [*MODELS, AUTO], seconds=(1.5, 3)),
+        "leaking": Part(SmoteBeforeFolds(10), as_published(SAMPLED), seconds=(0.4, 1.4)),
     },
     repeats=5,
     quick={"repeats": 1},

@@ -10,9 +10,9 @@ from faultcast.tables.words import count
 
 
 def finished(comparison: Comparison) -> Comparison:
-    """Only the data sets with no fit still to run, since a few splits would mislead."""
+    """Only the data sets on which every fit has succeeded, since a few splits would mislead."""
     fits = comparison.fits
-    waiting = set(fits["data"][fits["status"] == "pending"])
+    waiting = set(fits["data"][fits["status"] != "done"])
     return comparison.select(data=[name for name in comparison.data_sets if name not in waiting])
 
 
