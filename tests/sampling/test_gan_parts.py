@@ -1,6 +1,7 @@
 """The numerics under the GAN samplers, against hand calculation and independent tools."""
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -11,7 +12,7 @@ from faultcast.sampling.gans.batches import Batches, CategoryBatches
 from faultcast.sampling.gans.encodings import Encoding
 from faultcast.sampling.gans.mixtures import fit_mixtures
 from faultcast.sampling.gans.modules import Domain
-from faultcast.sampling.gans.networks import GAMES, Layout, gradient_penalty
+from faultcast.sampling.gans.networks import GAMES, Layout
 from faultcast.sampling.gans.noise import Noise
 
 SEED = np.array([1, 2], np.uint32)
@@ -40,40 +41,39 @@ def test_the_networks_have_the_published_sizes(name, generator, adversary):
     assert [len(layer["weights"]) for layer in networks[1]] == adversary
 
 
-def test_the_penalty_takes_one_slope_for_each_row():
-    points = np.float32([[3, 4], [0, 1]])  # the slope of |x|^2 / 2 is |x|
-
-    penalty = jax.jit(lambda x: gradient_penalty(lambda x: (x**2).sum(axis=1) / 2, x))(points)
-
-    assert penalty == pytest.approx((4**2 + 0**2) / 2)
-
-
 @pytest.mark.parametrize("name", ["CWGAN-GP", "CTGAN"])
-def test_the_penalty_and_its_gradient_match_finite_differences(name):
+def test_the_penalty_and_the_critics_gradient_match_finite_differences(name):
     game, rng, h = GAMES[name], np.random.default_rng(0), 1e-7
     _, critic = game.initial(LAYOUT, np.ones(0), rng)
-    points = rng.normal(size=(4, 7 * game.pack))
-    way = jax.tree.map(lambda weights: rng.normal(size=weights.shape), critic)
+    real, fake = rng.normal(size=(2, 4, 7 * game.pack))
 
-    def scores(critic, x):
-        return game.judge(critic, x, Noise(SEED))  # the same dropout at every call
+    @jax.jit
+    def loss_and_gradient(critic):
+        return game.adversary_loss_and_gradient(critic, real, fake, Noise(SEED))
 
-    def moved(step):
-        return jax.tree.map(lambda weights, change: weights + step * change, critic, way)
+    @jax.jit
+    def scores(shift):
+        """Of real, fake and shifted in-between rows, with the loss's own random numbers."""
+        noise = Noise(SEED)
+        between = fake + noise.uniform((4, 1)) * (real - fake)
+        return game.judge(critic, jnp.vstack([real, fake, between + shift]), noise).reshape(3, 4)
+
+    def loss_at(way, step):
+        return float(loss_and_gradient(jax.tree.map(lambda w, d: w + step * d, critic, way))[0])
 
     with jax.enable_x64():
-        judge = jax.jit(scores)
-        penalty = jax.jit(
-            jax.value_and_grad(lambda critic: gradient_penalty(lambda x: scores(critic, x), points))
-        )
-        steps = h * np.eye(points.shape[1])
-        rises = [np.subtract(judge(critic, points + s), judge(critic, points - s)) for s in steps]
-        value, gradient = jax.device_get(penalty(critic))
-        change = float(penalty(moved(h))[0]) - float(penalty(moved(-h))[0])
+        loss, gradient = jax.device_get(loss_and_gradient(critic))
+        on_real, on_fake, _ = np.array(scores(np.zeros(real.shape[1])))
+        rises = [
+            np.subtract(scores(shift), scores(-shift))[2] for shift in h * np.eye(real.shape[1])
+        ]
+        ways = [jax.tree.map(lambda w: rng.normal(size=w.shape), critic) for _ in range(3)]
+        changes = [(loss_at(way, h) - loss_at(way, -h)) / (2 * h) for way in ways]
 
-    assert value == pytest.approx(np.mean((np.linalg.norm(rises, axis=0) / (2 * h) - 1) ** 2))
-    along = sum(jax.tree.leaves(jax.tree.map(np.vdot, gradient, way)))
-    assert along == pytest.approx(change / (2 * h), rel=1e-5)
+    slopes = np.linalg.norm(rises, axis=0) / (2 * h)  # one for each row, not one for the batch
+    assert loss == pytest.approx(np.mean(on_fake - on_real) + 10 * np.mean((slopes - 1) ** 2))
+    along = [sum(jax.tree.leaves(jax.tree.map(np.vdot, gradient, way))) for way in ways]
+    assert along == pytest.approx(changes, rel=1e-5)
 
 
 def test_ctgan_ends_in_tanh_and_a_gumbel_softmax_for_each_block():

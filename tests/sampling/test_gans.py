@@ -103,8 +103,9 @@ def test_ctgan_keeps_rare_categories_at_their_rate_and_ties_values_to_them():
     rare = np.arange(700) % 10 == 0
     X = np.column_stack([np.random.default_rng(0).normal(np.where(rare, 50, 10)), rare])
 
-    samples = quick(CTGAN, epochs=80, categorical_features=[1]).fit(X, y).sample(2000)
+    sampler = quick(CTGAN, epochs=150, learning_rate=4e-4, categorical_features=[1]).fit(X, y)
 
+    samples = sampler.sample(2000)
     assert samples[:, 1].mean() == pytest.approx(0.1, abs=0.03)
     assert np.mean(samples[samples[:, 1] == 1, 0] > 30) > 0.8
     assert np.mean(samples[samples[:, 1] == 0, 0] < 30) > 0.8

@@ -76,7 +76,7 @@ def _step(
 
     (fake, condition_loss), back_to_generator = jax.vjp(forge, state.generator.network)
 
-    adversary_loss, gradient = jax.value_and_grad(game.adversary_loss)(
+    adversary_loss, gradient = game.adversary_loss_and_gradient(
         state.adversary.network, game.packed(step.real, conditions), fake, noise
     )
     adversary = _descend(state.adversary, gradient, rate, game.weight_decay)

@@ -4,7 +4,6 @@ Vectors and conditions are padded to round widths, so that similar tables share 
 Padding is zero in real and generated rows alike, and so has no part in either loss.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
@@ -74,7 +73,8 @@ class Game:
         """Raw outputs. Batch statistics, if any, come from the first ``n_reference`` rows."""
         x = jnp.hstack([noise.normal((len(conditions), self.n_noise)), conditions])
         for layer in generator[:-1]:
-            x = self._rectify(_dense(layer, x))
+            hidden = _dense(layer, x)
+            x = hidden * self._gate(hidden)
         return _dense(generator[-1], x)
 
     def activate(self, raw: Array, layout: Layout, noise: Noise) -> Array:
@@ -87,14 +87,27 @@ class Game:
 
     def judge(self, adversary: Network, x: Array, noise: Noise) -> Array:
         """A score for each pack: the higher, the more real it looks."""
-        for layer, rate in zip(adversary[:-1], self.dropouts, strict=True):
-            x = self._rectify(_dense(layer, x))
-            x = noise.dropout(x, rate) if rate else x
-        return _dense(adversary[-1], x)[:, 0]
+        return self._trace(adversary, x, noise)[0]
 
-    def adversary_loss(self, adversary: Network, real: Array, fake: Array, noise: Noise) -> Array:
-        on_real, on_fake = jnp.split(self.judge(adversary, jnp.vstack([real, fake]), noise), 2)
-        return jnp.mean(jax.nn.softplus(-on_real) + jax.nn.softplus(on_fake)) / 2
+    def _trace(
+        self, adversary: Network, x: Array, noise: Noise
+    ) -> tuple[Array, list[Array], list[Array]]:
+        """The scores, each layer's input, and its gate: rectifier and dropout as one factor."""
+        inputs, gates = [x], []
+        for layer, rate in zip(adversary[:-1], self.dropouts, strict=True):
+            hidden = _dense(layer, inputs[-1])
+            gates.append(noise.dropout(self._gate(hidden), rate) if rate else self._gate(hidden))
+            inputs.append(hidden * gates[-1])
+        return _dense(adversary[-1], inputs[-1])[:, 0], inputs, gates
+
+    def adversary_loss_and_gradient(
+        self, adversary: Network, real: Array, fake: Array, noise: Noise
+    ) -> tuple[Array, Network]:
+        def cross_entropy(adversary: Network) -> Array:
+            on_real, on_fake = jnp.split(self.judge(adversary, jnp.vstack([real, fake]), noise), 2)
+            return jnp.mean(jax.nn.softplus(-on_real) + jax.nn.softplus(on_fake)) / 2
+
+        return jax.value_and_grad(cross_entropy)(adversary)
 
     def generator_loss(self, scores: Array) -> Array:
         return jnp.mean(jax.nn.softplus(-scores))
@@ -102,8 +115,9 @@ class Game:
     def condition_loss(self, raw: Array, conditions: Array, layout: Layout) -> Array | float:
         return 0.0
 
-    def _rectify(self, x: Array) -> Array:
-        return jnp.where(x > 0, x, self.slope * x)
+    def _gate(self, x: Array) -> Array:
+        """The rectifier, as a factor."""
+        return jnp.where(x > 0, 1.0, self.slope)
 
 
 class WassersteinGame(Game):
@@ -111,11 +125,36 @@ class WassersteinGame(Game):
 
     slope = 0.2
 
-    def adversary_loss(self, adversary: Network, real: Array, fake: Array, noise: Noise) -> Array:
-        on_real, on_fake = jnp.split(self.judge(adversary, jnp.vstack([real, fake]), noise), 2)
-        between = fake + noise.uniform((len(real), 1)) * (real - fake)
-        penalty = gradient_penalty(lambda x: self.judge(adversary, x, noise), between)
-        return jnp.mean(on_fake - on_real) + PENALTY_WEIGHT * penalty
+    def adversary_loss_and_gradient(
+        self, adversary: Network, real: Array, fake: Array, noise: Noise
+    ) -> tuple[Array, Network]:
+        """Back-propagation by hand, since autodiff of a gradient visits each weight seven times.
+
+        Given its gates the critic is linear. So real, fake and in-between rows share one pass
+        forward and one back, and the penalty's gradient needs only one more pass forward.
+        """
+        n, weights = len(real), [layer["weights"] for layer in adversary]
+        between = fake + noise.uniform((n, 1)) * (real - fake)
+        scores, inputs, gates = self._trace(adversary, jnp.vstack([real, fake, between]), noise)
+
+        # At each layer's output, the derivative of the loss, or for rows in between, of the score.
+        deltas = [jnp.repeat(jnp.array([-1 / n, 1 / n, 1]), n)[:, None]]
+        for matrix, gate in zip(weights[:0:-1], gates[::-1], strict=True):
+            deltas.insert(0, deltas[0] @ matrix.T * gate)
+
+        penalty, tangent = jax.value_and_grad(_penalty)(deltas[0][2 * n :] @ weights[0].T)
+        tangents = [tangent]
+        for matrix, gate in zip(weights[:-1], gates, strict=True):
+            tangents.append(tangents[-1] @ matrix * gate[2 * n :])
+
+        gradient = [
+            {
+                "weights": _summed_over_rows(jnp.vstack([x[: 2 * n], tangent]), delta),
+                "bias": delta[: 2 * n].sum(axis=0),  # slopes do not depend on biases
+            }
+            for x, tangent, delta in zip(inputs, tangents, deltas, strict=True)
+        ]
+        return jnp.mean(scores[n : 2 * n] - scores[:n]) + penalty, gradient
 
     def generator_loss(self, scores: Array) -> Array:
         return -jnp.mean(scores)
@@ -175,30 +214,31 @@ class TabularGame(WassersteinGame):
         return jnp.exp(jnp.clip(raw, -self.runaway, self.runaway))
 
 
-def gradient_penalty(judge: Callable[[Array], Array], points: Array) -> Array:
-    """The mean of (slope - 1) squared, with one slope of ``judge`` for each row of ``points``."""
-    gradients = jax.grad(lambda x: judge(x).sum())(points)
+def _penalty(gradients: Array) -> Array:
+    """Draws the critic's slope towards 1 at each row, given its gradient there."""
     slopes = jnp.sqrt(jnp.sum(gradients**2, axis=1) + 1e-12)
-    return jnp.mean((slopes - 1) ** 2)
+    return PENALTY_WEIGHT * jnp.mean((slopes - 1) ** 2)
+
+
+def _summed_over_rows(x: Array, delta: Array) -> Array:
+    """``x.T @ delta``, rounded alike on any number of cores.
+
+    XLA gives a product whose left side is a transposed view to a kernel that splits its sums among
+    the cores. The barrier makes the transpose a copy instead.
+    """
+    return jax.lax.optimization_barrier(x.T) @ delta
 
 
 @jax.custom_vjp
 def _product(x: Array, weights: Array) -> Array:
-    """``x @ weights``, with a gradient that is the same on any number of cores.
-
-    XLA gives a product whose left side is a transposed view to a kernel that splits its sums among
-    the cores, which changes their rounding. Barriers make each transpose a copy instead.
-    """
+    """``x @ weights``, differentiated through `_summed_over_rows`."""
     return x @ weights
 
 
-def _product_gradient(factors: tuple[Array, Array], outer: Array) -> tuple[Array, Array]:
-    x, weights = factors
-    barrier = jax.lax.optimization_barrier
-    return _product(outer, weights.T), barrier(_product(barrier(x.T), outer))
-
-
-_product.defvjp(lambda *factors: (_product(*factors), factors), _product_gradient)
+_product.defvjp(
+    lambda x, weights: (x @ weights, (x, weights)),
+    lambda factors, delta: (delta @ factors[1].T, _summed_over_rows(factors[0], delta)),
+)
 
 
 def _dense(layer: Layer, x: Array) -> Array:
