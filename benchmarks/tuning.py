@@ -1,6 +1,6 @@
 """`--tune` beside the same Bayesian search done fit by fit, in CPU seconds on one core.
 
-    python benchmarks/tuning.py [--data NAME] [--sampler ctgan] [--trials 20] [--seeds 0 1 2]
+    python benchmarks/tuning.py [--data NAME] [--sampler ctgan] [--trials 15] [--seeds 0 1 2]
 
 Both sides use Optuna's TPE on the paper's grid, the same folds, the same samplers and a warm
 compile cache, and score the same number of settings. The plain search trains each one from scratch.
@@ -58,7 +58,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default="nasa/KC3")
     parser.add_argument("--sampler", default="ctgan")
-    parser.add_argument("--trials", type=int, default=20)
+    parser.add_argument("--trials", type=int, default=15)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     options = parser.parse_args()
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
@@ -80,7 +80,5 @@ if __name__ == "__main__":
                 seconds = time.process_time() - started
                 # The best of many scores flatters itself, so it is scored again on other folds.
                 again = three_fold_mcc(best, examples, recipe, seed + 100)
-                print(
-                    f"seed {seed} {search.__name__:10} {seconds:6.1f} s  best MCC {score:.3f}  on new folds {again:.3f}  {best}",
-                    flush=True,
-                )
+                scores = f"best MCC {score:.3f}  on new folds {again:.3f}"
+                print(f"seed {seed} {search.__name__:10} {seconds:6.1f} s  {scores}  {best}")

@@ -16,7 +16,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from imblearn.utils.estimator_checks import parametrize_with_checks
+from imblearn.utils.estimator_checks import estimator_checks_generator
 from numpy.testing import assert_array_equal
 from scipy.stats import wasserstein_distance
 
@@ -51,7 +51,14 @@ class Recorder(progress.Listener):
         return nullcontext(self.steps.append)
 
 
-@parametrize_with_checks([quick(kind, epochs=1) for kind in (GAN, CWGANGP, CTGAN)])
+@pytest.mark.parametrize(
+    ("estimator", "check"),
+    [
+        pair
+        for kind in (GAN, CWGANGP, CTGAN)
+        for pair in estimator_checks_generator(quick(kind, epochs=1))
+    ],
+)
 def test_samplers_keep_the_imbalanced_learn_contract(estimator, check):
     check(estimator)
 

@@ -54,7 +54,7 @@ class BlendClassifier(Learner):
         def forest(n_trees: int, random_cuts: bool) -> ForestClassifier:
             return ForestClassifier(
                 n_trees,
-                min_leaf=3,
+                min_leaf=int(np.clip(len(rows) // 5000, 3, 20)),
                 random_cuts=random_cuts,
                 balance=0.25,
                 n_jobs=self.n_jobs,
