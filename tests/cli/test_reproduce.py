@@ -37,6 +37,7 @@ def test_a_run_first_says_its_cost_and_a_second_has_none(rerun):
     assert first.stderr.startswith("The fits still to run need about")
     assert "need about" not in second.stderr
     assert first.stdout == second.stdout
+    assert "In this part of the study" in first.stdout
 
 
 @pytest.mark.parametrize("paper", PAPERS)

@@ -61,11 +61,8 @@ def headline(findings: Findings) -> str:
     verdicts = [claim.held for claim in findings.reading.claims]
     if not (tested := len(verdicts) - verdicts.count(None)):
         return "No claim can be tested yet."
-    is_partial = any((part.fits["status"] != "done").any() for part in findings.parts.values())
-    return (
-        f"{verdicts.count(True)} of {count(tested, 'claim')} held on rows that the models never "
-        f"saw{', in the fits run so far' * is_partial}."
-    )
+    scope = "" if findings.is_whole else "In this part of the study, "
+    return f"{scope}{verdicts.count(True)} of {count(tested, 'claim')} held on unseen rows."
 
 
 def coverage(findings: Findings) -> list[tuple[str, str]]:

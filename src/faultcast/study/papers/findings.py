@@ -87,6 +87,8 @@ class Findings:
         those named ``leaked.*``.
     notes
         Where the rerun differs from the paper, and where the paper leaks.
+    is_whole
+        Whether every fit has run, on all the paper's public data and with all its repeats.
     """
 
     paper: str
@@ -94,6 +96,7 @@ class Findings:
     reading: Reading
     parts: Mapping[str, Comparison]
     notes: list[str]
+    is_whole: bool
 
     def records(self) -> list[dict[str, Any]]:
         """Every figure shown, with its table, row, column and source, and whether it leaks."""
@@ -104,6 +107,7 @@ class Findings:
             "format": FORMAT,
             "paper": self.paper,
             "citation": self.citation,
+            "whole": self.is_whole,
             "claims": [claim._asdict() for claim in self.reading.claims],
             "figures": self.records(),
             "notes": self.notes,

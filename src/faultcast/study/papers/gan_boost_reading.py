@@ -45,7 +45,7 @@ def read(results: Results) -> Reading:
             _table("6. Wilcoxon effect size of tuning", "tuning_effect", {OURS: effects}),
         ]
     exhibits += [
-        _ranks(six),
+        *(_ranks(source, six[source]) for source in reversed(six)),
         _table("7. MCC with undersampling", "undersampled", {s: means(under[s]) for s in six}),
         _table(
             "8. Wilcoxon effect size of undersampling",
@@ -88,18 +88,14 @@ def _effects(changed: Comparison, before: Comparison) -> pd.DataFrame:
     return bands
 
 
-def _ranks(six: dict[Source, Comparison]) -> Exhibit:
-    stated = published("gan-boost-ranks", "data", "method")["rank"].astype("Int64").unstack()
-    rows = pd.Index([*six[UNTUNED].data_sets, "Overall"], name="Data set")
-    ours = {
-        source: pd.concat([each.ranks, each.overall["rank"].to_frame("Overall").T]).reindex(rows)
-        for source, each in six.items()
-    }
+def _ranks(source: Source, ours: Comparison) -> Exhibit:
+    stated = published("gan-boost-ranks", "data", "method")["rank"].unstack()
+    ranks = pd.concat([ours.ranks, ours.overall["rank"].to_frame("Overall").T])
     return Exhibit(
-        "Figures 2 and 3. Scott-Knott ESD ranks",
-        {PAPER: stated[[*GANS, *CLASSIC]], **ours},
+        f"Figures 2 and 3. Scott-Knott ESD ranks, {_gans(source)}",
+        {PAPER: stated[[*GANS, *CLASSIC]], OURS: ranks.rename_axis("Data set")},
         digits=0,
-        note="The paper's ranks are those that its text states.",
+        note="The paper's ranks are those that its text states, for tuned GANs on ten data sets.",
     )
 
 

@@ -9,6 +9,7 @@ from faultcast.study.papers.findings import Findings
 from faultcast.study.papers.fused_network import FUSED_NETWORK
 from faultcast.study.papers.gan_boost import GAN_BOOST
 from faultcast.study.papers.smote_ensembles import SMOTE_ENSEMBLES
+from faultcast.study.papers.views import finished
 from faultcast.tables import load_table
 
 PAPERS = {paper.name: paper for paper in (GAN_BOOST, SMOTE_ENSEMBLES, FUSED_NETWORK)}
@@ -91,7 +92,12 @@ class Reproduction:
     def stored(self) -> Findings:
         """The findings so far. A data set counts in a part once all its fits there succeed."""
         paper, results = self.paper, {name: study.stored() for name, study in self.studies.items()}
-        return Findings(paper.name, paper.citation, paper.read(results), results, paper.notes)
+        is_whole = all(
+            finished(part).data_sets == list(paper.data) and part.record["repeats"] >= paper.repeats
+            for part in results.values()
+        )
+        reading = paper.read(results)
+        return Findings(paper.name, paper.citation, reading, results, paper.notes, is_whole)
 
     def _chosen(self, kind: str, wanted: Iterable[str], known: Iterable[str]) -> list[str]:
         """The wanted names in the paper's order and spelling, or all if none is."""
