@@ -135,7 +135,7 @@ FUSED_NETWORK = Paper(
     "fused-network",
     'Daoud et al., "Machine Learning Empowered Software Defect Prediction System", 2022',
     data={name: f"nasa-dpp/{name}" for name in _SETS},
-    parts={"networks": Part(AlsoScoredOnAllRows(0.3), [*NETWORKS, AUTO], seconds=(2.5, 0.9))},
+    parts={"networks": Part(AlsoScoredOnAllRows(0.3), [*NETWORKS, AUTO], seconds=(2, 0.5))},
     repeats=20,
     quick={"data": _SETS[:6], "repeats": 3},
     read=read,

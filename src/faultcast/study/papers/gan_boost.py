@@ -65,8 +65,8 @@ GAN_BOOST = Paper(
     },
     columns={"Eclipse-2.0": {"drop": "*", "keep": _ECLIPSE_METRICS}},
     parts={
-        "default": Part(_SPLITS, as_published(_METHODS), seconds=(5, 10)),
-        "rivals": Part(_SPLITS, [*MODELS, *NETWORKS, AUTO], seconds=(1.5, 1)),
+        "default": Part(_SPLITS, as_published(_METHODS), seconds=(4, 10)),
+        "rivals": Part(_SPLITS, [*MODELS, *NETWORKS, AUTO], seconds=(2.5, 0.6)),
         "tuned": Part(_SPLITS, as_published(_TUNED), seconds=(3, 8), tunes=True),
     },
     repeats=10,
@@ -80,6 +80,8 @@ GAN_BOOST = Paper(
         "above zero on MDL bins of the training rows.",
         "The paper does not say how many settings it tried. Here each split has its own search, by "
         "three-fold MCC on its training rows, and each 100 epochs of a run count as one setting.",
+        "As in the paper, rows are split as they are. In Zxing, Lucene, Tomcat and Eclipse some "
+        "repeat others, and can fall on both sides of a split.",
         "The GANs are faultcast's own, with the layers and defaults of the paper's libraries.",
     ],
 )

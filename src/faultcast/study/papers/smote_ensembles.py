@@ -104,8 +104,8 @@ SMOTE_ENSEMBLES = Paper(
     "ICCSA 2020",
     data={name: f"nasa-dpp/{name}" for name in ("MC2", "KC3", "PC3", "KC1", "PC4")},
     parts={
-        "honest": Part(KFold(10), [*MODELS, AUTO], seconds=(1.5, 3)),
-        "leaking": Part(SmoteBeforeFolds(10), as_published(SAMPLED), seconds=(0.4, 1.4)),
+        "honest": Part(KFold(10), [*MODELS, AUTO], seconds=(0.7, 2.4)),
+        "leaking": Part(SmoteBeforeFolds(10), as_published(SAMPLED), seconds=(0.3, 1)),
     },
     repeats=5,
     quick={"repeats": 1},
