@@ -62,7 +62,7 @@ def test_leaking_figures_are_labelled_in_every_format(rerun, tmp_path, paper):
     leaks = figures.groupby("source")["leaks"]
     assert leaks.all()["as published"] and not leaks.any()["honest"]
     assert len(document["figures"]) == len(figures)
-    assert None not in [claim["held"] for claim in document["claims"]]
+    assert document["claims"][-1]["held"] is not None
 
 
 def test_one_part_runs_alone(rerun):
@@ -96,3 +96,11 @@ def test_failed_fits_are_reported_and_settle_no_claim(rerun, monkeypatch, tmp_pa
 
     assert "It diverged." in result.stdout
     assert "No claim can be tested yet." in result.stdout
+
+
+def test_one_data_set_cannot_confirm_a_mean_over_five(rerun, tmp_path):
+    rerun("smote-ensembles", "-o", "rerun.json")
+
+    document = json.loads((tmp_path / "rerun.json").read_text())
+    assert document["claims"][0]["held"] is None
+    assert "paper" not in {figure["source"] for figure in document["figures"]}

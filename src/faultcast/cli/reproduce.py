@@ -72,6 +72,7 @@ def reproduce(
     from faultcast.study.papers import Reproduction
 
     options.check_outputs([output, html, flags["store"]], ())
+    format = options.format_for(output, format, md="markdown")
     study = Reproduction(paper, **flags)
     if any((seconds := study.cost()).values()):
         progress.note(cost(seconds))

@@ -13,8 +13,10 @@ STEPS = "faultcast.steps"  # the key of the steps' settings in the context's ``m
 _PER_COMMAND = {"output", "html"}
 # A cloned repository must not send its reader to a cluster, which could run code in return.
 _ONLY_TYPED = {"scheduler"}
-# A model remembers its columns, and the next release may have no label yet.
-_NOT_INHERITED = {"predict": {"label", "id"}}
+_NOT_INHERITED = {
+    "predict": {"label", "id"},  # a model remembers them, and the next release may have no label
+    "reproduce": {"repeats", "trials"},  # a paper has its own
+}
 
 
 def apply_settings(ctx: click.Context) -> None:

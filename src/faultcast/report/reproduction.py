@@ -62,7 +62,7 @@ def headline(findings: Findings) -> str:
     if not (tested := len(verdicts) - verdicts.count(None)):
         return "No claim can be tested yet."
     scope = "" if findings.is_whole else "In this part of the study, "
-    return f"{scope}{verdicts.count(True)} of {count(tested, 'claim')} held on unseen rows."
+    return f"{scope}{verdicts.count(True)} of {count(tested, 'claim')} held on test rows."
 
 
 def coverage(findings: Findings) -> list[tuple[str, str]]:

@@ -75,7 +75,7 @@ def read(results: Results) -> Reading:
         ),
         Exhibit("MCC on test rows", {HONEST: with_mean(means(ours))}, digits=3),
     ]
-    claims = _claims(accuracy, rivals, choices[HONEST]["Share of runs won by BR"])
+    claims = _claims(accuracy, rivals, choices[HONEST]["Share won by BR stopped"])
     return Reading(claims, exhibits, {"Honest ranks by MCC": ours})
 
 
@@ -93,10 +93,11 @@ def _choices(ours: Comparison, best: pd.DataFrame) -> dict:
     leaked = [fuzzy.choose(best.loc[name].to_dict("index"), 0.5).winner for name in index]
     fits = ours.select("Fuzzy choice").fits
     winners = fits["fitted"].astype(str).str.extract(r"net-(\w+)")[0].str.upper()
+    winners = winners.replace("BR", "BR stopped")
     by_data = winners.groupby(fits["data"].astype(str))
     honest = {
         "Choice": by_data.agg(lambda names: names.mode().min()),
-        "Share of runs won by BR": by_data.agg(lambda names: (names == "BR").mean()).astype(float),
+        "Share won by BR stopped": by_data.agg(lambda n: (n == "BR stopped").mean()).astype(float),
     }
     return {
         LEAKING_PAPER: pd.DataFrame({"Choice": "BR"}, index),
@@ -117,9 +118,9 @@ def _claims(accuracy: pd.DataFrame, rivals: pd.DataFrame, chosen: pd.Series) -> 
         Claim(_CLAIMS[0], bool(first["BR"].all()), f"On test rows it is {told(first)}."),
         Claim(
             _CLAIMS[1],
-            bool(chosen.mean() > 0.5),
-            f"From folds of the training rows, it selects BR (stopped early) in "
-            f"{chosen.mean():.0%} of runs.",
+            None if chosen.mean() > 0.5 else False,
+            f"From folds of the training rows, faultcast's rules select BR stopped in "
+            f"{chosen.mean():.0%} of runs. The paper's own rules are unknown.",
         ),
         Claim(
             _CLAIMS[2],
@@ -140,13 +141,18 @@ FUSED_NETWORK = Paper(
     quick={"data": _SETS[:6], "repeats": 3},
     read=read,
     notes=[
-        "The paper's figures leak: they pool both outputs over all rows, training rows included, "
-        "and keep the best of 20 runs. Honest figures are means over the same networks' test rows, "
-        "with defective as the positive class.",
+        "The paper speaks of a 30% test set, but its figures fit counts that pool two outputs over "
+        "all rows, training rows included: CM1's 97.4006% is 637 of 2 × 327. That leak is "
+        "inferred; keeping the best of 20 runs is stated. Honest figures are means over the "
+        "same networks' test rows, with defective as the positive class.",
+        "The outputs are linear, as the paper's errors require, though its equations have logistic "
+        "ones. LM, BFGS and SCG keep 15% of their training rows for stopping, and BR uses all.",
         f"BR runs for up to {EPOCHS} epochs and keeps the last, where MATLAB's would run for "
         "1,000. BR stopped is net-br, which keeps the epoch of highest evidence. The honest fuzzy "
         "choice is among LM, BR stopped, BFGS and SCG.",
         "The paper gives no fuzzy rules, so they are faultcast's own. Splits are stratified, and "
         "scaling is learned from training rows.",
+        "The settings of auto were chosen on tables that include editions of KC1, KC3, MW1, PC1, "
+        "PC3, PC4 and PC5, which flatters it on those.",
     ],
 )

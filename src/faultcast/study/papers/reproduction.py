@@ -92,7 +92,7 @@ class Reproduction:
     def stored(self) -> Findings:
         """The findings so far. A data set counts in a part once all its fits there succeed."""
         paper, results = self.paper, {name: study.stored() for name, study in self.studies.items()}
-        is_whole = all(
+        is_whole = self.trials >= TRIALS and all(
             finished(part).data_sets == list(paper.data) and part.record["repeats"] >= paper.repeats
             for part in results.values()
         )

@@ -35,12 +35,17 @@ _CLAIMS = (
     "SMOTE raises accuracy and AUC.",
     "Bagging and boosting raise accuracy and AUC.",
     "Ensembles with SMOTE beat their base learner alone, in accuracy and AUC.",
+    "Ensembles with SMOTE beat the same ensembles without it.",
+    "SMOTE does more for a base learner than an ensemble does.",
 )
+_SETS = ("MC2", "KC3", "PC3", "KC1", "PC4")
 
 
 def read(results: Results) -> Reading:
     honest, leaky = (finished(results[part].pooled()) for part in ("honest", "leaking"))
     paper = published("smote-ensembles", "method").rename(columns=_MEASURES)
+    if len(honest.record["data"]) < len(_SETS) and honest.data_sets:
+        paper = paper.iloc[:, :0]  # its means over five sets say nothing about fewer
     ours, leaked = _over_sets(honest), _over_sets(leaky)
     plain, sampled = [*LEARNERS, "auto", "size"], list(SAMPLED)
     exhibits = [
@@ -53,8 +58,8 @@ def read(results: Results) -> Reading:
             "Tables 5, 8 and 9. With SMOTE, mean over the data sets",
             {LEAKING_PAPER: paper, LEAKING_RERUN: leaked, HONEST: ours.loc[sampled]},
             digits=3,
-            note="The paper's AUC of 0.79 for Bagged DT looks like a misprint: the gain that it "
-            "states implies 0.91.",
+            note="The paper's AUC of 0.79 for Bagged DT + SMOTE looks like a misprint: the gain "
+            "that it states implies 0.91.",
         ),
     ]
     if not honest.data_sets:
@@ -85,16 +90,21 @@ def _claims(ours: pd.DataFrame, honest: Comparison) -> list[Claim]:
     accuracy, auc = ours.loc[PROPOSED, ["Accuracy %", "AUC"]]
     clean = 100 - pd.Series(100 * d["defective"] / d["rows"] for d in honest.record["data"]).mean()
     ensembles, bases = list(LEARNERS)[2:], ["BN", "DT"] * 2
-    return [
-        Claim(
+    headline = Claim(_CLAIMS[0], None, "This is a mean over five data sets, and needs them all.")
+    if len(honest.data_sets) == len(_SETS):
+        headline = Claim(
             _CLAIMS[0],
             bool(accuracy >= 86.8 - 1.5 and auc >= 0.93 - 0.02),  # what other folds could explain
             f"With SMOTE inside the folds it has {accuracy:.1f}% and {auc:.3f}. Always answering "
             f'"clean" has {clean:.1f}%.',
-        ),
+        )
+    return [
+        headline,
         raises(_CLAIMS[1], list(SAMPLED), list(LEARNERS)),
         raises(_CLAIMS[2], ensembles, bases),
         raises(_CLAIMS[3], list(SAMPLED)[2:], bases),
+        raises(_CLAIMS[4], list(SAMPLED)[2:], ensembles),
+        raises(_CLAIMS[5], list(SAMPLED)[:2] * 2, ensembles),
     ]
 
 
@@ -102,7 +112,7 @@ SMOTE_ENSEMBLES = Paper(
     "smote-ensembles",
     'Balogun et al., "SMOTE-Based Homogeneous Ensemble Methods for Software Defect Prediction", '
     "ICCSA 2020",
-    data={name: f"nasa-dpp/{name}" for name in ("MC2", "KC3", "PC3", "KC1", "PC4")},
+    data={name: f"nasa-dpp/{name}" for name in _SETS},
     parts={
         "honest": Part(KFold(10), [*MODELS, AUTO], seconds=(0.7, 2.4)),
         "leaking": Part(SmoteBeforeFolds(10), as_published(SAMPLED), seconds=(0.3, 1)),
@@ -117,5 +127,7 @@ SMOTE_ENSEMBLES = Paper(
         "DT is C4.5, BN a Bayesian network and F the class-weighted F-measure. SMOTE draws a "
         "fraction for each feature, as in WEKA. Each repeat's ten folds are scored together.",
         "The paper's figures are means over all five data sets, from one repeat.",
+        "The settings of auto were chosen on tables that include editions of all these but MC2, "
+        "which flatters it here.",
     ],
 )
