@@ -19,14 +19,8 @@ _SHAPES = {"folds": ("kfold", "time"), "test_share": ("holdout",)}
 
 @click.command(short_help="Rank methods with statistics; resumable and parallel.")
 @click.argument("data", nargs=-1, required=True)
-@click.option(
-    "-m",
-    "--method",
-    multiple=True,
-    default=["auto"],
-    metavar="METHOD",
-    help="A method to compare, from `faultcast methods`. The size baseline is always "
-    "there.  [default: auto]",
+@options.method_option(
+    "A method to compare, from `faultcast methods`. The size baseline is always there."
 )
 @click.option(
     "--protocol",

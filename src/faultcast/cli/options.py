@@ -41,6 +41,17 @@ def _all_of(*decorators: Decorator) -> Decorator:
     return apply
 
 
+def method_option(help: str) -> Decorator:
+    return click.option(
+        "-m",
+        "--method",
+        multiple=True,
+        default=["auto"],
+        metavar="METHOD",
+        help=f"{help}  [default: auto]",
+    )
+
+
 def format_option(*more: str) -> Decorator:
     choice = click.Choice(["table", "json", "csv", *more])
     return click.option("--format", type=choice, default="table", help="How to print the result.")

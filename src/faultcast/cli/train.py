@@ -11,14 +11,8 @@ from faultcast.cli import options
 
 @click.command(short_help="Fit a model, with an honest estimate of its quality.")
 @click.argument("data", nargs=-1, required=True)
-@click.option(
-    "-m",
-    "--method",
-    multiple=True,
-    default=["auto"],
-    metavar="METHOD",
-    help="Steps joined by +, from `faultcast methods`. Give several to train the best.  "
-    "[default: auto]",
+@options.method_option(
+    "Steps joined by +, from `faultcast methods`. Give several to train the best."
 )
 @click.option(
     "--choose",

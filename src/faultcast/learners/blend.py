@@ -15,6 +15,7 @@ from faultcast.learners.forest import ForestClassifier
 from faultcast.learners.logarithms import Logarithms
 from faultcast.learners.logistic import LogisticClassifier
 from faultcast.learners.random_trees import bin_columns
+from faultcast.stats.splits import rarer_count
 
 
 class BlendClassifier(Learner):
@@ -67,7 +68,7 @@ class BlendClassifier(Learner):
         logistic = LogisticClassifier().fit_logarithms(logs, defective)
         size = logs.linear(np.full(len(axis), 1 / len(axis)))
 
-        weights = np.array([2, 1, 1, min(15 / min(defective.sum(), (~defective).sum()), 0.5)])
+        weights = np.array([2, 1, 1, min(15 / rarer_count(defective), 0.5)])
         sized = Residuals(extra.form_, logs.unit, logs.centre, logs.scale, axis)
         self.form_ = Ensemble((sized, plain.form_, logistic.form_, size), weights)
         held_out = [extra.held_out_, plain.held_out_, logistic.held_out_, size.probability(rows)]
