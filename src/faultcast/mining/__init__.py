@@ -1,0 +1,1 @@
+"""Git history and source code, as tables."""

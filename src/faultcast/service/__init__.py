@@ -1,0 +1,1 @@
+"""The HTTP API, its jobs and the web app."""
