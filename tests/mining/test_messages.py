@@ -146,3 +146,16 @@ def test_any_text_gets_a_printable_reason_or_none(before, message, after):
     reason = why_fix(before + message + after)
 
     assert reason is None or reason.isprintable()
+
+
+def test_held_out_labels_agree_as_well_as_the_docs_say(public_data):
+    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "fixes.py"))
+    rows, scores = benchmark["labelled"](public_data, "held-out"), benchmark["scores"]
+
+    pooled = scores(rows, why_fix)
+    by_source = [scores(part, why_fix)["F1"] for _, part in rows.groupby("source")]
+
+    assert len(rows) == 1360
+    assert pooled["F1"] >= 0.77
+    assert pooled["precision"] >= 0.87
+    assert min(by_source) >= 0.75
