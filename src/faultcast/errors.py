@@ -25,6 +25,10 @@ class ModelFileError(FaultcastError, ValueError):
     """A model cannot be saved, or a file is not a whole, unaltered model."""
 
 
+class RepositoryError(FaultcastError, ValueError):
+    """A repository or revision cannot be read, or cannot support what was asked of it."""
+
+
 class FitError(FaultcastError, RuntimeError):
     """Training went wrong numerically, so there is no result to pass on."""
 
