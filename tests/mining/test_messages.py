@@ -19,6 +19,7 @@ FIXES = {
     "🐛 Keep the last row": "gitmoji 🐛",
     "🚑️ Keep the last row": "gitmoji 🚑",
     ":bug: Keep the last row": "gitmoji :bug:",
+    "Fix tests": 'says "fix"',  # if that took a change to the product, which the diff decides
     "Fixed #123 -- Kept the last row.": "fixed #123",
     "Keep the last row, closes #123": "closes #123",
     "Keep the last row\n\nFixes https://example.org/team/app/issues/123": "fixes #123",
@@ -62,9 +63,7 @@ OTHERS = [
     "Add a test for the crash",
     "Fix typo",
     "Fix compiler warnings",
-    "Fix build",
     "Fix lint errors",
-    "Fix tests",
     "Fix a flaky test",
     "Fix the comment",
     "Fix formatting",
@@ -156,6 +155,6 @@ def test_held_out_labels_agree_as_well_as_the_docs_say(public_data):
     by_source = [scores(part, why_fix)["F1"] for _, part in rows.groupby("source")]
 
     assert len(rows) == 1360
-    assert pooled["F1"] >= 0.77
+    assert pooled["F1"] >= 0.80
     assert pooled["precision"] >= 0.87
     assert min(by_source) >= 0.75

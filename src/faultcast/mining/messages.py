@@ -59,9 +59,7 @@ CHORES = r"""
     flak[ey]\w* coverage ci merge_conflicts? rebase review typing type_?(?:hint|annotation)s?
     (?:ca|cs|ide|pt|ruf|sa?|sim|up)\d{3,4}
 """
-# Fixing one of these is a chore too, unless the message says that it failed.
 CHECKS = "tests? testcases? build(?:s|ing)? compil(?:e|ing|ation)"
-FAILURES = r"fail\w* errors? breakage problems? issues? \w+n't"
 # Phrases that borrow a word of the vocabulary and mean something else.
 LOOKALIKES = r"""
     fixed_(?:size|length|width|point|number|set|buffer|array|rate|delay|string|window)d?s?
@@ -82,7 +80,6 @@ _TITLE_SYMPTOM = _words(TITLE_SYMPTOMS)
 _NO_FEATURE = "(?! (?:pars|handl|detect|generat|render|filter|collect|process|discover))"
 _CHORE = re.compile(_words(CHORES).pattern + _NO_FEATURE, re.ASCII)
 _CHECK = re.compile(_words(CHECKS).pattern + _NO_FEATURE, re.ASCII)
-_FAILURE = _words(FAILURES)
 _LOOKALIKE = re.compile(rf"(?<!\w){_any(LOOKALIKES)}\b|://\S+|`[^`\n]{{1,80}}`", re.ASCII)
 # "Does not fix" and "not a bug" deny a repair, whereas "do not crash" is one.
 _DENIAL = re.compile(r"(?:\b(?:no|without|not an?)|n't an?|(?:\bnot|n't)(?= fix)) \w+$")
@@ -274,6 +271,4 @@ def _is_chore(before: str, after: str) -> bool:
     """Whether the words around "fix" name a chore, as in "fix a typo" and "doc fixes"."""
     thing = _PREPOSITION.split(after, maxsplit=1)[0]
     thing = " ".join(before.split()[-1:] + thing.split())
-    if _CHORE.search(thing):
-        return not _HARM.search(after)
-    return bool(_CHECK.search(thing)) and not (_FAILURE.search(after) or _HARM.search(after))
+    return bool(_CHORE.search(thing)) and not _HARM.search(after)
