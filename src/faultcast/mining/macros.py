@@ -1,0 +1,78 @@
+"""Hides from a parser the macros that would make it lose functions. No offset moves."""
+
+import re
+from dataclasses import dataclass
+
+from faultcast.mining.languages import Language
+from faultcast.mining.lines import filling
+
+_AS_SPACE = filling(b" ")
+_COMMENT = rb"/\*.*?(?:\*/|\Z)|//[^\n]*"
+_CONDITIONAL = re.compile(
+    rb"\n[ \t]*#[ \t]*(if|el|endif)(?:[^\n\\/]++|\\\r?\n|\\|/(?![*/]))*+"  # up to any comment
+)
+_NOT_STATEMENTS = re.compile(
+    _COMMENT + rb"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|#(?:[^\n\\]|\\\r?.)*+""", re.DOTALL
+)
+_COMMENT_OR_CODE = re.compile(rb"(%s)|[^/]+|/" % _COMMENT, re.DOTALL)
+_EXPORTED_CLASS = re.compile(
+    rb"(?:class|struct) ([A-Z][A-Z\d]*_[A-Z\d_]+) (?=\w+\s*(?:final\b|[:{]))"
+)
+_ITEMS_IN_MACRO = re.compile(
+    rb"\n[ \t]*(\w{5,}+!) ?\{(?=\s*(?:#\[|//|(?:pub|fn|impl|use|mod|unsafe|async|struct|const)\b))"
+)
+_MAX_BRANCH = 20_000  # bytes; a longer branch holds whole declarations
+
+
+def without_macros(text: bytes, language: Language) -> bytes:
+    if language.name == "Rust":
+        return _open_item_macros(text)
+    if language.name in ("C", "C++", "C#"):
+        return _resolve_directives(text)
+    return text
+
+
+def _open_item_macros(text: bytes) -> bytes:
+    """Read ``cfg_unix! { fn ... }`` as the block of items that it is, not as bare tokens."""
+    plain = bytearray(text)
+    for found in _ITEMS_IN_MACRO.finditer(b"\n" + text):
+        plain[found.start(1) - 1 : found.end(1) - 1] = b"extern".ljust(len(found[1]))
+    return bytes(plain)
+
+
+@dataclass
+class _Conditional:
+    start: int  # of its first branch
+    first_end: int | None = None
+
+
+def _resolve_directives(text: bytes) -> bytes:
+    """Keep every branch of an ``#if``, or only the first where they split a statement."""
+    plain = bytearray(b"\n" + text)
+    unclosed: list[_Conditional] = []
+    for found in _CONDITIONAL.finditer(bytes(plain)):
+        start, end = found.span()
+        plain[start:end] = found[0].translate(_AS_SPACE)
+        if found[1] == b"if":
+            unclosed.append(_Conditional(end))
+        elif unclosed and found[1] == b"el":
+            unclosed[-1].first_end = unclosed[-1].first_end or start
+        elif unclosed:
+            group = unclosed.pop()
+            if group.first_end and _splits_a_statement(plain, group.start, group.first_end):
+                plain[group.first_end : start] = _only_comments(plain[group.first_end : start])
+    for found in _EXPORTED_CLASS.finditer(bytes(plain)):
+        plain[found.start(1) : found.end(1)] = found[1].translate(_AS_SPACE)
+    return bytes(plain[1:])
+
+
+def _splits_a_statement(text: bytearray, start: int, end: int) -> bool:
+    if end - start > _MAX_BRANCH:
+        return False
+    code = _NOT_STATEMENTS.sub(b"", text[start:end]).strip()
+    is_balanced = code.count(b"{") == code.count(b"}") and code.count(b"(") == code.count(b")")
+    return not (is_balanced and code[-1:] in (b"", b";", b"}"))
+
+
+def _only_comments(code: bytearray) -> bytes:
+    return _COMMENT_OR_CODE.sub(lambda found: found[1] or found[0].translate(_AS_SPACE), code)

@@ -1,0 +1,65 @@
+"""Measuring many files, on several cores when that pays."""
+
+import signal
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from faultcast.mining.languages import Language
+from faultcast.mining.metrics import measure_source
+from faultcast.mining.source import METRICS_FORMAT, Source
+from faultcast.threads import count_threads
+
+__all__ = ["METRICS_FORMAT", "Source", "measure_many"]
+
+Item = tuple[bytes, Language]
+
+BATCH_BYTES = 250_000
+BATCHES_WORTH_PROCESSES = 16  # they take about as long as starting the workers twice
+_FILE_BYTES = 500  # what a file costs beyond its length
+
+
+def measure_many(items: Iterable[Item], n_jobs: int | None = -1) -> Iterator[Source]:
+    """Measure files in order, reading only a few megabytes ahead. -1 uses every core."""
+    batches = _batches(items)
+    first = list(islice(batches, BATCHES_WORTH_PROCESSES))
+    is_enough = len(first) == BATCHES_WORTH_PROCESSES
+    if is_enough and (n_workers := count_threads(n_jobs)) > 1:
+        yield from _in_processes(chain(first, batches), n_workers)
+    else:
+        for batch in chain(first, batches):
+            yield from _measure_batch(batch)
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += len(item[0]) + _FILE_BYTES
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _measure_batch(batch: list[Item]) -> list[Source]:
+    return [measure_source(content, language) for content, language in batch]
+
+
+def _in_processes(batches: Iterator[list[Item]], n_workers: int) -> Iterator[Source]:
+    """The parser holds the GIL. loky's workers, unlike spawned ones, do not rerun the script."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    ignore_ctrl_c = signal.SIGINT, signal.SIG_IGN  # it is the parent's to handle
+    pool = ProcessPoolExecutor(
+        n_workers, initializer=signal.signal, initargs=ignore_ctrl_c, timeout=60
+    )
+    pending = deque(pool.submit(_measure_batch, batch) for batch in islice(batches, 4 * n_workers))
+    try:
+        while pending:
+            sources = pending.popleft().result()
+            pending.extend(pool.submit(_measure_batch, batch) for batch in islice(batches, 1))
+            yield from sources
+    finally:
+        pool.shutdown(kill_workers=bool(pending))
