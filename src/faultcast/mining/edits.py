@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from faultcast.mining.lexing import PLAIN, Lines
+from faultcast.mining.patches import Hunk
 
 _SHORTEST_MOVE = 3  # lines; moving fewer is likelier to reorder logic than to tidy it
 _OPTIONAL = re.compile(rb",(?=[)\]}]|$)|;(?=}|$)")
@@ -20,6 +21,7 @@ _HANDLER = re.compile(
     rb"|[eE]rr(?:or|no)?)\b"
 )
 _IMPORT = re.compile(rb"^\s*(?:#\s*include|import|from|using|use|require|package)\b", re.MULTILINE)
+_INLINE_TESTS = re.compile(rb"(?:#\[cfg\(test\)\]\s+)?mod tests? \{")  # as Rust has them
 _CALL = re.compile(rb"\w\(")
 _STRING = re.compile(rb""""[^"\n]*"|'[^'\n]*'""")
 
@@ -40,6 +42,8 @@ class Edit:
         Whether it breaks the same code into other lines. None is then erased or written.
     moved
         For each new line that was moved here, the edit and the position that it left.
+    in_tests
+        Whether it is to tests that live in a source file. None of it is then erased or written.
     """
 
     old_start: int
@@ -52,6 +56,7 @@ class Edit:
     shifted: list[int] = field(default_factory=list)
     reflowed: bool = False
     moved: dict[int, tuple["Edit", int]] = field(default_factory=dict)
+    in_tests: bool = False
     old_ids: Sequence[int] = ()
 
 
@@ -72,10 +77,14 @@ class Counts(NamedTuple):
     imports: int = 0
     reworded: int = 0
     deepest: int = 0
+    tests: int = 0
 
 
-def compare(old_start: int, new_start: int, old: Lines, new: Lines) -> Edit:
+def compare(hunk: Hunk, old: Lines, new: Lines) -> Edit:
+    old_start, new_start = hunk.old_start, hunk.new_start
     kept = _common_lines(old, new) if old.code and new.code else {}
+    if _INLINE_TESTS.match(hunk.heading) or _INLINE_TESTS.match(hunk.new_text.lstrip()):
+        return Edit(old_start, new_start, old, new, kept, [], [], in_tests=True)
     staying = set(kept.values())
     erased = [i for i, code in enumerate(old.code) if code and i not in staying]
     written = [i for i, code in enumerate(new.code) if code and i not in kept]
@@ -176,4 +185,5 @@ def count(edits: Sequence[Edit]) -> Counts:
         imports=len(_IMPORT.findall(new_text + b"\n" + old_text)),
         reworded=len(written) if new_text == old_text else 0,
         deepest=max((len(line) - len(line.lstrip()) for line in written or erased), default=0),
+        tests=sum(edit.in_tests for edit in edits),
     )

@@ -21,7 +21,7 @@ DIFF_OPTIONS = (
 
 _ENTRY = re.compile(rb":(\d{6}) (\d{6}) (\w+) (\w+) \w+\t([^\t\n]+)(?:\t([^\t\n]+))?\n")
 _INDEX = re.compile(rb"\nindex (\w+\.\.\w+)[^\n]*\n(Binary)?")
-_HUNK = re.compile(rb"(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@[^\n]*")
+_HUNK = re.compile(rb"(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?([^\n]*)")
 _NO_NEWLINE = b"\n\\ No newline at end of file"
 
 
@@ -32,6 +32,7 @@ class Hunk(NamedTuple):
     new_start: int
     old_text: bytes
     new_text: bytes
+    heading: bytes = b""  # the nearest line above that starts at the margin
 
 
 class FileChange(NamedTuple):
@@ -51,13 +52,14 @@ class FileChange(NamedTuple):
         for text in (self.patch or b"").replace(_NO_NEWLINE, b"").split(b"\n@@ -")[1:]:
             if not (header := _HUNK.match(text)):
                 raise RepositoryError(f"git wrote a hunk that makes no sense: {text[:40]!r}.")
-            old_start, old_count, new_start, new_count = map(int, header.groups(b"1"))
+            old_start, old_count, new_start, new_count = map(int, header.groups(b"1")[:4])
             removed, plus, added = text[header.end() :].partition(b"\n+")
             yield Hunk(
                 max(old_start - bool(old_count), 0),  # an empty side names the line before it
                 max(new_start - bool(new_count), 0),
                 removed.replace(b"\n-", b"\n"),
                 (plus + added).replace(b"\n+", b"\n"),
+                header[5],
             )
 
 

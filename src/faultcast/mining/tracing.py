@@ -114,7 +114,7 @@ class Tracer:
             old_state = self._lineage.state(id_at(ids, hunk.old_start - 1))
             new_state = old_state if carried is None else carried
             old, new = lexer.read(hunk.old_text, old_state), lexer.read(hunk.new_text, new_state)
-            edit = edits.compare(hunk.old_start, hunk.new_start, old, new)
+            edit = edits.compare(hunk, old, new)
             old_end, new_end = hunk.old_start + len(old.code), hunk.new_start + len(new.code)
             edit.old_ids = [id_at(ids, at) for at in range(hunk.old_start - 1, old_end + 1)]
             if lexer.indented:

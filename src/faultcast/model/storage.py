@@ -3,9 +3,10 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from dataclasses import astuple, fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import safetensors
@@ -35,6 +36,7 @@ _KINDS: dict[str, type] = {
 }
 _KIND_OF = {cls: kind for kind, cls in _KINDS.items()}
 Arrays = dict[str, np.ndarray]
+Checked = TypeVar("Checked")
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -52,13 +54,23 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 
 def model_to_bytes(model: Model) -> bytes:
+    return pack(model)
+
+
+def model_from_bytes(content: bytes, name: str) -> Model:
+    return unpack(content, name, _checked)
+
+
+def pack(value: Any) -> bytes:
+    """A model, or any tuple of its parts, arrays and plain dictionaries."""
     arrays: Arrays = {}
-    header = {"format": FORMAT, "model": _flatten(model, arrays)}
+    header = {"format": FORMAT, "model": _flatten(value, arrays)}
     arrays["header"] = np.frombuffer(json.dumps(header, allow_nan=False).encode(), np.uint8)
     return safetensors.numpy.save(arrays | {"sha256": _checksum(arrays)})
 
 
-def model_from_bytes(content: bytes, name: str) -> Model:
+def unpack(content: bytes, name: str, check: Callable[[Any], Checked]) -> Checked:
+    """Undo `pack`. ``check`` returns the value, or raises `ValueError` if it is not safe to use."""
     try:
         arrays = safetensors.numpy.load(content)
         checksum, header = arrays.pop("sha256"), arrays["header"]
@@ -71,7 +83,7 @@ def model_from_bytes(content: bytes, name: str) -> Model:
     try:
         document = json.loads(header.tobytes())
         if (version := document["format"]) == FORMAT:
-            return _checked(_rebuild(document["model"], arrays, 0))
+            return check(_rebuild(document["model"], arrays, 0))
     except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
         raise ModelFileError(f"{name} is not a sound model ({error}). Train it again.") from error
     raise ModelFileError(
