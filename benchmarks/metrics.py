@@ -54,10 +54,10 @@ def with_faultcast(path, content):
 
 
 def compare(path, source, theirs, counts, differences):
-    """Pair functions that end on the same line. lizard starts one at its name, not its decorator."""
+    """Pair functions that end on the same line. lizard starts them after any decorators."""
     ours = list(source.functions)
     for other in theirs:
-        if other.name in ("(anonymous)", "") or other.name.endswith(".<lambda>"):
+        if "anonymous" in other.name or not other.name:
             continue
         if any(first <= other.start_line <= last for first, last in source.test_spans):
             continue

@@ -5,7 +5,6 @@ A *masked* text has filler bytes for its comments and literals, and every offset
 
 import re
 from functools import cache
-from operator import add
 
 from faultcast.mining.languages import Language
 
@@ -13,6 +12,8 @@ BLANK, CODE, COMMENT, MIXED = range(4)
 _LITERAL_FILLER, _COMMENT_FILLER = b"\1", b"\2"
 _SPACE = b" \t\r\f\v"
 _ALL_BUT_COMMENTS = bytes(range(256)).translate(None, b"\n" + _COMMENT_FILLER)
+_AS_X = b"x" * 10 + b"\n" + b"x" * 245
+_FEED_AS_ZERO = bytes.maketrans(b"\n", b"\0")
 _ONE_LINE_STRING = rb""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 _PREAMBLE = rb'\s+|#[^\n]*|<\?php|""".*?"""'  # or an include guard, a shebang or a docstring
 
@@ -27,10 +28,16 @@ AS_LITERAL, AS_COMMENT = filling(_LITERAL_FILLER), filling(_COMMENT_FILLER)
 
 def line_kinds(masked: bytes) -> bytes:
     """One byte for each line: `BLANK`, `CODE`, `COMMENT` or `MIXED`."""
-    code = bytes(map(bool, masked.translate(None, _SPACE + _COMMENT_FILLER).split(b"\n")))
-    comments = bytes(map(bool, masked.translate(None, _ALL_BUT_COMMENTS).split(b"\n")))
-    kinds = bytes(map(add, code, comments.replace(b"\1", bytes([COMMENT]))))
-    return kinds[:-1] if masked[-1:] in (b"\n", b"") else kinds
+    ended = masked if masked[-1:] in (b"\n", b"") else masked + b"\n"
+    code = _lines_with_any(ended, but=_SPACE + _COMMENT_FILLER)
+    comments = _lines_with_any(ended, but=_ALL_BUT_COMMENTS)
+    # As digits of two long numbers, all lines are added at once.
+    return (CODE * int.from_bytes(code) + COMMENT * int.from_bytes(comments)).to_bytes(len(code))
+
+
+def _lines_with_any(text: bytes, but: bytes) -> bytes:
+    """1 or 0 for each line, without making an object of it."""
+    return text.translate(_AS_X, but).replace(b"x\n", b"\1").translate(_FEED_AS_ZERO, b"x")
 
 
 def count_lines(kinds: bytes) -> tuple[int, ...]:

@@ -19,8 +19,10 @@ _EXPORTED_CLASS = re.compile(
     rb"(?:class|struct) ([A-Z][A-Z\d]*_[A-Z\d_]+) (?=\w+\s*(?:final\b|[:{]))"
 )
 _ITEMS_IN_MACRO = re.compile(
-    rb"\n[ \t]*(\w{5,}+!) ?\{(?=\s*(?:#\[|//|(?:pub|fn|impl|use|mod|unsafe|async|struct|const)\b))"
+    rb"\n[ \t]*(\w{5,}+!) ?\{(?=\s*(?:#!?\[|//|\w+! ?\{"
+    rb"|(?:pub|fn|impl|use|mod|unsafe|async|struct|enum|trait|type|const)\b))"
 )
+_TRY_OR_CATCH = re.compile(rb"\b([A-Z]++_(?:TRY|CATCH)[A-Z_]*+(?: ?\([^()]*\))?)\s*\{")
 _MAX_BRANCH = 20_000  # bytes; a longer branch holds whole declarations
 
 
@@ -28,8 +30,13 @@ def without_macros(text: bytes, language: Language) -> bytes:
     if language.name == "Rust":
         return _open_item_macros(text)
     if language.name in ("C", "C++", "C#"):
-        return _resolve_directives(text)
+        text = _hide(_EXPORTED_CLASS, _resolve_directives(text))
+        return _hide(_TRY_OR_CATCH, text) if b"_TRY" in text else text
     return text
+
+
+def _hide(macro: re.Pattern[bytes], text: bytes) -> bytes:
+    return macro.sub(lambda found: found[0].replace(found[1], found[1].translate(_AS_SPACE)), text)
 
 
 def _open_item_macros(text: bytes) -> bytes:
@@ -61,8 +68,6 @@ def _resolve_directives(text: bytes) -> bytes:
             group = unclosed.pop()
             if group.first_end and _splits_a_statement(plain, group.start, group.first_end):
                 plain[group.first_end : start] = _only_comments(plain[group.first_end : start])
-    for found in _EXPORTED_CLASS.finditer(bytes(plain)):
-        plain[found.start(1) : found.end(1)] = found[1].translate(_AS_SPACE)
     return bytes(plain[1:])
 
 

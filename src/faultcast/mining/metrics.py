@@ -5,12 +5,11 @@ they are split from the text once its comments and literals are masked.
 """
 
 import re
-from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import accumulate
-from operator import itemgetter
+from itertools import accumulate, repeat
+from operator import attrgetter, itemgetter
 
 from tree_sitter import Node
 
@@ -97,27 +96,30 @@ class _Measurement:
     def source(self, as_stored: bytes) -> Source:
         outline, keywords = self.outline, self.parsed.keywords
         kinds = lines.line_kinds(self.masked)
-        rows = _row_finder(self.text)
-        git_rows = rows if as_stored == self.text else _row_finder(as_stored)
+        units = sorted([*outline.functions, *outline.tests], key=attrgetter("start"))
+        rows = _rows(self.text, units)
+        git_rows = rows if as_stored == self.text else _rows(as_stored, units)
         inner = defaultdict(list)
-        for unit in sorted([*outline.functions, *outline.tests], key=lambda unit: unit.start):
-            inner[unit.parent].append(rows(unit))
+        for unit in units:
+            inner[unit.parent].append(rows[unit])
 
         functions = []
         for unit, tally in zip(outline.functions, self.tallies, strict=False):
             tally.metrics["complexity"] += 1
             tally.metrics["parameters"] = outline.count_parameters(unit)
-            first, last = rows(unit)
+            first, last = rows[unit]
             own = kinds[first - 1 : first] + _without(kinds, first + 1, last, inner[unit.holder])
             names = _words(tally.finish(keywords, own))
             parent = None if unit.parent == TOP else unit.parent
-            place = unit.name, *git_rows(unit), parent
+            place = unit.name, *git_rows[unit], parent
             functions.append(Function(*place, tally.metrics, names, _words(tally.calls)))
 
         whole = _sum([*self.tallies[:TESTS], self.tallies[TOP]])
         whole.metrics["complexity"] += not functions
-        whole.finish(keywords, _without(kinds, 1, len(kinds), map(rows, outline.tests)))
-        tests = list(map(git_rows, outline.tests))
+        whole.finish(
+            keywords, _without(kinds, 1, len(kinds), (rows[unit] for unit in outline.tests))
+        )
+        tests = [git_rows[unit] for unit in outline.tests]
         return Source(whole.metrics, functions, tests, self.parsed.root.has_error)
 
     def _count_and_mask_literals(self) -> bytes:
@@ -191,10 +193,12 @@ class _Measurement:
         return self.outline.holders(map(start_of, nodes))
 
 
-def _row_finder(text: bytes) -> Callable[[Unit], tuple[int, int]]:
-    """A function that gives a unit's first and last line."""
-    starts = list(accumulate(map((1).__add__, map(len, text.split(b"\n"))), initial=0))
-    return lambda unit: (bisect_right(starts, unit.start), bisect_right(starts, unit.end - 1))
+def _rows(text: bytes, units: list[Unit]) -> dict[Unit, tuple[int, int]]:
+    """Each unit's first and last line."""
+    offsets = sorted({offset for unit in units for offset in (unit.start, unit.end - 1)})
+    feeds = map(text.count, repeat(b"\n"), [0, *offsets], offsets)
+    row = dict(zip(offsets, accumulate(feeds), strict=True))
+    return {unit: (row[unit.start] + 1, row[unit.end - 1] + 1) for unit in units}
 
 
 def _without(kinds: bytes, first: int, last: int, spans: Iterable[tuple[int, int]]) -> bytes:

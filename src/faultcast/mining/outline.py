@@ -1,4 +1,4 @@
-"""The functions of a parsed file: which are listed, what they are called, which bytes are theirs."""
+"""The functions of a parsed file: which are listed, their names, and which bytes are theirs."""
 
 import re
 from bisect import bisect_right

@@ -20,7 +20,8 @@ from faultcast.mining.screening import Skipped
 SECONDS, SECONDS_PER_BYTE = 2.0, 4e-6
 _CHUNK = 2048
 _CPP_ONLY = re.compile(
-    rb"\n[ \t]*(?:class \w+[^\n]*[{;:]|namespace\b[\w: ]*\s*\{|template ?<|public:|using [\w:]+ ?[=;])"
+    rb"\n[ \t]*(?:class [\w ]++\s*[{;:]|namespace\b[\w: ]*+\s*\{"
+    rb"|template ?<|public:|using [\w:]+ ?[=;])"
 )
 
 

@@ -38,9 +38,11 @@ TEST_PATTERNS = (
     *_at_root("test testing spec t test-* tests-* test_* testsuite*"),
     *_anywhere("tests Tests __tests__ __test__ __tests_*__ __mocks__ __snapshots__ testdata"),
     *_anywhere("src/test src/*Test src/testFixtures *.Tests *.Test *.Specs *.*Tests"),
-    *_named("test_*.py *_test.py *_tests.py tests.py conftest.py *_test.go tests.rs"),
-    *_named("*.test.* *.spec.* *.test-d.ts *.e2e.* *.e2e-spec.* *.cy.js *.cy.ts"),
-    *_named("*_test.c *_test.cc *_test.cpp *_unittest.* *_test.rb *_test.dart *_test.exs"),
+    *_named("test_*.py *_test.py *_tests.py tests.py conftest.py *_test.go tests.rs testutil.*"),
+    *_named("*.test.* *.spec.* *.test-d.* *.e2e.* *.e2e-spec.* *.cy.js *.cy.ts"),
+    *_named(
+        "*_test.c *_test.cc *_test.cpp *_unittest.* *_fuzz.go *_test.rb *_test.dart *_test.exs"
+    ),
 )
 VENDORED_PATTERNS = (
     *_at_root("vendor vendors deps/* external/* extern/* subprojects/*"),
@@ -57,7 +59,7 @@ _GENERATED_PATTERNS = (
 )
 _EXAMPLE_PATTERNS = (
     *_anywhere("__fixtures__ __benchmarks__ src/jmh *.Benchmarks *.Samples *.Examples"),
-    *_named("*.stories.* *.bench.*"),
+    *_named("*.stories.* *.bench.* *Benchmark.java"),
 )
 
 # These folder names have other uses, so they count only before the path enters a product:
@@ -67,7 +69,7 @@ _ENTERS_PACKAGES = re.compile(r"main|\w+Main|com|org")
 _BESIDE_PRODUCT = re.compile(
     r"(?P<example>_?(examples?|samples?|demos?|docs?|documentation|tutorials?|fixtures?)"
     r"|(micro)?bench(es|marks?)?|([\w.]+-)?playgrounds?)"
-    r"|(?P<test>e2e|cypress|fuzz|fuzzing|specs?)|(?P<generated>dist)",
+    r"|(?P<test>e2e|cypress|fuzz|fuzzing|specs?|test_package)|(?P<generated>dist)",
     re.IGNORECASE,
 )
 _OUTSIDE_PACKAGES = re.compile(

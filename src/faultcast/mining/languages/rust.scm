@@ -7,16 +7,13 @@
 ([(attribute_item) (inner_attribute_item)] @test
   (#match? @test "^#!?\\[((\\w+::)*(test|rstest|bench)\\b|cfg\\((all\\(([\\w\\s=\"-]+,\\s*)*)?test[,)])"))
 
-(if_expression) @if
 (else_clause (if_expression) @else_if)
 [(for_expression) (while_expression) (loop_expression)] @loop
-(match_expression) @nest
-[(match_arm) (try_expression)] @branch
+[(if_expression) (match_expression)] @nest
+[(match_arm) (try_expression) "if"] @branch ; the keyword is also in guards and macros
 (match_block . (_)) @default ; a match is exhaustive, so its last arm decides nothing
-(match_pattern condition: (_) @branch)
 (let_declaration alternative: (_) @branch)
 (let_chain "&&" @branch)
-(token_tree ["if" "while"] @branch)
 (binary_expression operator: [["&&" "||"] @branch ["==" "!=" "<=" ">=" "<" ">"] @comparison])
 (return_expression) @return
 (call_expression function: (_) @call)
