@@ -3,6 +3,7 @@ from . import sampling as sampling
 from . import stats as stats
 from ._version import __version__ as __version__
 from .errors import FaultcastError as FaultcastError
+from .mining.measures import measure as measure
 from .model.classifier import DefectClassifier as DefectClassifier
 from .model.storage import load_model as load_model
 from .model.training import train as train

@@ -15,6 +15,7 @@ from faultcast import progress
 from faultcast._version import __version__
 from faultcast.cli.compare import compare
 from faultcast.cli.listings import datasets, methods
+from faultcast.cli.measure import measure
 from faultcast.cli.predict import predict
 from faultcast.cli.reproduce import reproduce
 from faultcast.cli.settings import apply_settings
@@ -57,7 +58,7 @@ def _fail(message: str) -> NoReturn:
 
 @click.group(
     cls=_Commands,
-    commands=[train, predict, compare, reproduce, datasets, methods],
+    commands=[train, predict, compare, reproduce, measure, datasets, methods],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="faultcast")
