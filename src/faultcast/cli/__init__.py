@@ -16,9 +16,12 @@ from faultcast._version import __version__
 from faultcast.cli.compare import compare
 from faultcast.cli.listings import datasets, methods
 from faultcast.cli.measure import measure
+from faultcast.cli.models import models
 from faultcast.cli.predict import predict
 from faultcast.cli.reproduce import reproduce
+from faultcast.cli.serve import serve, worker
 from faultcast.cli.settings import apply_settings
+from faultcast.cli.tokens import tokens
 from faultcast.cli.train import train
 from faultcast.errors import FaultcastError
 from faultcast.report.text import printable
@@ -58,7 +61,7 @@ def _fail(message: str) -> NoReturn:
 
 @click.group(
     cls=_Commands,
-    commands=[train, predict, compare, reproduce, measure, datasets, methods],
+    commands=[train, predict, compare, reproduce, measure, datasets, methods, models, serve, worker, tokens],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="faultcast")

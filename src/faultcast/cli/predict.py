@@ -1,11 +1,20 @@
 """``faultcast predict``."""
 
+import os
+import re
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from faultcast import progress
 from faultcast.cli import options
+from faultcast.cli.models import registry_option
+from faultcast.errors import DataError, SettingsError
+
+if TYPE_CHECKING:
+    from faultcast.model.trained import Model
 
 
 @click.command(short_help="Rank modules by their risk of defects, with reasons.")
@@ -34,6 +43,10 @@ from faultcast.cli import options
 @options.format_option()
 @options.label_option
 @options.id_option
+@registry_option
+@click.option(
+    "--server", metavar="URL", help="Send DATA to this `faultcast serve`, with FAULTCAST_TOKEN."
+)
 def predict(
     model: str,
     data: str,
@@ -45,17 +58,25 @@ def predict(
     format: str,
     label: str | None,
     id: tuple[str, ...],
+    registry: str | None,
+    server: str | None,
 ) -> None:
     """Rank the modules of DATA with a MODEL from `faultcast train`.
 
-    Columns are matched by name. If DATA has labels, the predictions are scored against them.
+    MODEL is a file, or NAME or NAME@VERSION in the model store or on a server. Columns are matched
+    by name. If DATA has labels, the predictions are scored against them.
     """
-    from faultcast.model.storage import load_model
     from faultcast.report import ranking as report
 
     options.check_outputs([output, html], [model, data])
     format = options.format_for(output, format)
-    ranking = load_model(model).rank(data, per_line=per_line, label=label, id=id)
+    if server and registry:
+        raise SettingsError("A server has its own store. Give --server or --registry, not both.")
+    if server:
+        asked = {"top": top, "reasons": reasons, "per_line": per_line, "label": label, "id": id}
+        _ask_server(server, model, data, asked, format, output, html)
+        return
+    ranking = _load(model, registry).rank(data, per_line=per_line, label=label, id=id)
     options.emit(report.render(ranking, format, top, reasons), output)
     if format == "csv":  # the other formats hold these themselves
         for note in [*ranking.notes, *([ranking.quality.verdict] if ranking.quality else [])]:
@@ -63,3 +84,62 @@ def predict(
     if html:
         options.emit(report.render(ranking, "html", top, reasons), html)
         progress.note(f"Saved the report to {html}.")
+
+
+def _load(model: str, registry: str | None) -> "Model":
+    """A bare name is a file first, unless a store is named too."""
+    from faultcast.model.storage import load_model
+    from faultcast.model.store import REFERENCE, ModelStore
+
+    may_be_stored = re.fullmatch(REFERENCE, model) and not model.endswith(".faultcast")
+    if not (may_be_stored and (registry or "@" in model or not Path(model).is_file())):
+        return load_model(model)
+    store = ModelStore(registry)
+    if not (registry or "@" in model or store.names()):
+        return load_model(model)  # with no store in use, a file was meant
+    version = store.find(model)
+    progress.note(f"Using {version} from {store.location}.")
+    return store.load(version)
+
+
+def _ask_server(
+    url: str,
+    model: str,
+    data: str,
+    asked: dict[str, Any],
+    format: str,
+    output: Path | None,
+    html: Path | None,
+) -> None:
+    from faultcast.report import served
+    from faultcast.report.ranking import TOP_IN_TERMINAL
+    from faultcast.service.client import Client
+
+    client, table = Client(url), _read(data)
+    if format == "html":
+        options.emit(client.report(model, *table, **asked), output)
+    else:
+        top = asked["top"] or (TOP_IN_TERMINAL if format == "table" else None)
+        answer = client.predict(model, *table, **asked | {"top": top})
+        options.emit(served.render(answer, format), output)
+        model = f"{answer['model']}@{answer['version']}"  # whatever is promoted meanwhile
+        for note in [f"Predicted by {model}.", *answer["notes"]] if format == "csv" else []:
+            progress.note(note)
+    if html:
+        options.emit(client.report(model, *table, **asked), html)
+        progress.note(f"Saved the report to {html}.")
+
+
+def _read(data: str) -> tuple[str, bytes, str | None]:
+    """The name and bytes of a table, and any sheet. The server does the parsing."""
+    from faultcast.tables import catalogue
+
+    if data == "-":
+        return "standard input", sys.stdin.buffer.read(), None
+    book, _, sheet = data.rpartition("#")
+    for file, title in ((data, None), (book, sheet)):
+        if file and os.path.exists(path := Path(file).expanduser()):  # noqa: PTH110
+            return path.name, path.read_bytes(), title
+    if dataset := catalogue.find(data):
+        return dataset.name, dataset.fetch().read_bytes(), None
+    raise DataError(f"There is no file or data set {data!r}. Check the path.")

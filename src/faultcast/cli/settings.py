@@ -12,7 +12,8 @@ STEPS = "faultcast.steps"  # the key of the steps' settings in the context's ``m
 # One name for the files of several commands would have each overwrite the other's.
 _PER_COMMAND = {"output", "html"}
 # A cloned repository must not send its reader to a cluster, which could run code in return.
-_ONLY_TYPED = {"scheduler"}
+# Nor may it choose where a token goes, where models come from, or who can reach a server.
+_ONLY_TYPED = {"scheduler", "server", "registry", "database", "host"}
 _NOT_INHERITED = {
     "predict": {"label", "id"},  # a model remembers them, and the next release may have no label
     "reproduce": {"repeats", "trials"},  # a paper has its own

@@ -1,0 +1,124 @@
+"""Predictions for rows and files, as `faultcast predict` gives them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel, Field
+from pydantic_core import to_json
+
+from faultcast.forms.base import Floats
+from faultcast.model.ranking import Ranking
+from faultcast.model.reasons import explain
+from faultcast.report.text import printable
+from faultcast.service.drift import DriftWatch
+from faultcast.service.errors import TooLargeError
+from faultcast.service.limits import Limits, Turns
+from faultcast.service.live import Served
+from faultcast.service.metrics import Metrics
+from faultcast.service.sent import SentFile
+from faultcast.service.uploads import ColumnName, ColumnNames
+from faultcast.tables import load_like, words
+
+ROWS_NAME = "the request"
+Row = Mapping[str, Any]
+
+
+class Options(BaseModel, extra="forbid"):
+    """As the flags of `faultcast predict`, except that reasons must be asked for."""
+
+    reasons: int = Field(0, ge=0, le=20, description="The most reasons for each module.")
+    top: int | None = Field(None, ge=1, le=10**9, description="List only so many modules.")
+    per_line: bool = Field(False, description="Order by risk per line.")
+    label: ColumnName | None = Field(None, description="Score against this column.")
+    id: ColumnNames = Field(default_factory=list, description="Columns that name modules.")
+
+
+class Predictions:
+    def __init__(self, limits: Limits, turns: Turns, drift: DriftWatch, metrics: Metrics) -> None:
+        self._limits, self._turns, self._drift, self._metrics = limits, turns, drift, metrics
+
+    def for_rows(self, served: Served, rows: Sequence[Row], options: Options) -> dict[str, Any]:
+        if len(rows) == 1 and (answer := self.for_one_row(served, rows[0], options)):
+            return answer
+        self._limits.check_rows(ROWS_NAME, len(rows))
+        return self.for_file(served, SentFile(ROWS_NAME, to_json(rows)), options)
+
+    def for_one_row(self, served: Served, row: Row, options: Options) -> dict[str, Any] | None:
+        """The quick way, or ``None`` if the row needs `for_rows`. One row is never scored."""
+        if options.label or options.id or options.per_line:
+            return None
+        if (module := served.one_row.read(row)) is None:
+            return None
+        model = served.model
+        probability = model.predictor.probability(module.X)
+        flagged = bool(model.predictor.flags(probability)[0])
+        cells = zip(model.roles.features, module.X[0].tolist(), strict=True)
+        blank = words.listing(name for name, cell in cells if math.isnan(cell))
+        record = {
+            "rank": 1,
+            "row": 0,
+            "id": module.id,
+            "probability": float(probability[0]),
+            "defective": flagged,
+            "lines": module.lines,
+            "actual": module.actual,
+            "reasons": _reasons(served, module.X, options.reasons),
+        }
+        self._count(served, module.X)
+        return _about(served) | {
+            "data": ROWS_NAME,
+            "method": model.method,
+            "threshold": model.threshold,
+            "rows": 1,
+            "flagged": int(flagged),
+            "notes": [f"Blank, or of an unknown category: {blank}."] if blank else [],
+            "quality": None,
+            "predictions": [record],
+        }
+
+    def for_file(self, served: Served, file: SentFile, options: Options) -> dict[str, Any]:
+        with self._turns.take():
+            ranking = self._rank(served, file, options, options.top)
+            return _about(served) | ranking.to_json(options.top, options.reasons)
+
+    def report_for_file(self, served: Served, file: SentFile, options: Options) -> str:
+        """The page that `faultcast predict --html` writes."""
+        from faultcast.report.model_page import MOST_MODULES
+        from faultcast.report.ranking import render
+
+        with self._turns.take():
+            ranking = self._rank(served, file, options, options.top or MOST_MODULES)
+            return render(ranking, "html", options.top, options.reasons)
+
+    def _rank(self, served: Served, file: SentFile, options: Options, top: int | None) -> Ranking:
+        model, most = served.model, self._limits.explained_rows
+        with file.as_source() as source:
+            table = load_like(source, model.roles, label=options.label, id=options.id)
+        table = replace(table, name=printable(file.name))
+        self._limits.check_rows(table.name, len(table))
+        if options.reasons and min(len(table), top or len(table)) > most:
+            raise TooLargeError(
+                f"Reasons are given for at most {most:,} rows, and {table.name} has "
+                f"{len(table):,}. Ask for no reasons, or only for the top {most:,}."
+            )
+        ranking, X = model.rank(table, per_line=options.per_line), model.encode(table)
+        if (drift := served.bins.judge(served.bins.count(X))).drifted:
+            ranking.notes.append(drift.summary)
+        self._count(served, X)
+        return ranking
+
+    def _count(self, served: Served, X: Floats) -> None:
+        self._drift.observe(served, X)
+        self._metrics.predicted.labels(served.version.name).inc(len(X))
+
+
+def _reasons(served: Served, X: Floats, count: int) -> list[str]:
+    model = served.model
+    return explain(model.predictor.form, model.profile, model.roles, X, count)[0] if count else []
+
+
+def _about(served: Served) -> dict[str, Any]:
+    version = served.version
+    return {"model": version.name, "version": version.version, "verdict": version.verdict}

@@ -1,0 +1,46 @@
+"""The one way from a caller's bytes to the table readers, which otherwise take any path."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from faultcast.errors import DataError
+from faultcast.service.errors import TooLargeError
+from faultcast.service.limits import MEGABYTE, Limits
+from faultcast.tables import limits as table_limits
+
+_PAST_A_LIMIT = re.compile(r"once unpacked, which is the limit|columns, and the limits are")
+
+
+def restrict_readers(limits: Limits) -> None:
+    """Tighten this process's limits on tables, which are checked before memory is spent."""
+    table_limits.MAX_BYTES, table_limits.MAX_CELLS = limits.unpacked_mb * MEGABYTE, limits.cells
+
+
+@dataclass(frozen=True)
+class SentFile:
+    """A table as it arrived. ``name`` is only ever shown, and ``sheet`` picks from a workbook."""
+
+    name: str
+    content: bytes
+    sheet: str | None = None
+
+    @contextmanager
+    def as_source(self) -> Iterator[str]:
+        """A source for `load_table` that leads to these bytes and to nothing else."""
+        if self.sheet and not re.fullmatch(r"[^/\\#\x00-\x1f]{1,100}", self.sheet):
+            raise DataError(f"{self.sheet!r} cannot name a sheet. Rename the sheet.")
+        # The readers quote a file's name in their messages, and take a hint from its ending.
+        name = re.sub(r"[^\w .,()+-]", "_", self.name)[-60:].strip(" .") or "table"
+        with tempfile.TemporaryDirectory(prefix="faultcast-") as folder:
+            path = Path(folder, name)
+            path.write_bytes(self.content)
+            try:
+                yield f"{path}#{self.sheet}" if self.sheet else str(path)
+            except DataError as error:
+                if _PAST_A_LIMIT.search(str(error)):
+                    raise TooLargeError(str(error)) from error
+                raise
