@@ -20,7 +20,6 @@ _MAX_NAME = 80
 
 start_of, end_of = attrgetter("start_byte"), attrgetter("end_byte")
 _NOT_PARAMETERS = (b"void", b"*", b"/")
-_NOT_PARAMETER_TYPES = ("attribute_item", "attribute_list", "parameter_modifiers")
 _BINDING_FIELDS = ("name", "left", "key", "property", "pattern", "declarator")
 _GENERICS = re.compile(r"(?<=\w)(?<!operator)(?:<.*>|\[.*\])|^[*&]+(?:'\w+ )?(?:mut )?(?=\w)")
 _WORD = re.compile(rb"[\w$\x80-\xff]+")
@@ -73,13 +72,15 @@ class Outline:
             return 0
         if not node.child_count:  # x => ...
             return 1
-        return sum(
-            len(child.children_by_field_name("name")) or 1  # Go's (a, b int)
-            for child in node.named_children
-            if not child.is_extra
-            and self._text[child.start_byte : child.end_byte] not in _NOT_PARAMETERS
-            and child.type not in _NOT_PARAMETER_TYPES
-        )
+        count, is_next = 0, True
+        for child in node.children:
+            if is_next and child.is_named and not child.is_extra:
+                is_next = False
+                if self._text[child.start_byte : child.end_byte] not in _NOT_PARAMETERS:
+                    count += len(child.children_by_field_name("name")) or 1  # Go's (a, b int)
+            else:
+                is_next = is_next or child.type == ","
+        return count
 
     def _attach(self, parsed: Parsed, cuts: list[int], innermost: list[Unit | None]) -> None:
         """Give each unit the first name and parameter list that are directly inside it."""
@@ -155,8 +156,11 @@ def _units(parsed: Parsed) -> Iterator[Unit]:
     for kind in ("scope", "function", "lambda", "block"):
         for node in dict.fromkeys(captures[kind]):
             yield Unit(kind, node, starts.get(node.id, node.start_byte), node.end_byte)
-    for node in captures["test"]:
-        yield _test(node)
+    done = 0
+    for node in sorted(captures["test"], key=start_of):
+        if node.start_byte >= done:
+            yield (test := _test(node))
+            done = test.end
 
 
 def _test(attribute: Node) -> Unit:
@@ -203,12 +207,12 @@ def _binding(function: Node) -> Node | None:
     if name := function.child_by_field_name("name"):
         return name
     parent = function.parent
-    if parent and parent.type == "expression_list":  # Go's f := func...
+    if parent and parent.type in ("expression_list", "literal_element"):  # Go wraps values
         parent = parent.parent if parent.named_child_count == 1 else None
     if parent is None or "argument" in parent.type or "binary" in parent.type:
         return None
-    if parent.type in ("property_declaration", "keyed_element"):
-        return next((c for c in parent.named_children if c.type != "modifiers"), None)
+    if parent.type == "property_declaration":  # Kotlin's has no fields
+        return next((c for c in parent.children if c.type == "variable_declaration"), None)
     names = filter(None, map(parent.child_by_field_name, _BINDING_FIELDS))
     return next((name for name in names if name.end_byte <= function.start_byte), None)
 

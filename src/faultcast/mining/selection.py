@@ -52,7 +52,7 @@ VENDORED_PATTERNS = (
 )
 _GENERATED_PATTERNS = (
     *_at_root("build/lib single_include"),
-    *_anywhere("generated __generated__ generated-sources obj/Debug obj/Release"),
+    *_anywhere("generated __generated__ generated-sources LC_MESSAGES obj/Debug obj/Release"),
     *_named("*.min.js *-min.js *.bundle.js *.generated.* *_generated.* *.gen.go *.gen.ts"),
     *_named("*.pb.go *.pb.cc *.pb.h *_pb2.py *_pb2.pyi *_pb2_grpc.py *_pb.js *_pb.d.ts"),
     *_named("zz_generated* *.g.cs *.[dD]esigner.cs *.g.dart *.freezed.dart"),

@@ -7,7 +7,8 @@
 [(for_statement) (while_statement) (do_statement)] @loop
 (switch_statement) @nest
 [(conditional_expression) "case"] @branch
-(binary_expression operator: [["&&" "||"] @branch ["==" "!=" "<=" ">=" "<" ">"] @comparison])
+(binary_expression operator: ["&&" "||"] @branch)
+(binary_expression operator: ["==" "!=" "<=" ">=" "<" ">"] @comparison)
 (return_statement) @return
 (call_expression function: [(identifier) @call (field_expression field: (_) @call)])
 

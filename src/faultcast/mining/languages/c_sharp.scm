@@ -31,7 +31,7 @@
 (invocation_expression function: (_) @call)
 (object_creation_expression type: (_) @call)
 
-(comment) @comment
+[(comment) (documentation_comment)] @comment
 [
   (string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression)
   (character_literal)

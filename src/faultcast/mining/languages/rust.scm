@@ -5,7 +5,7 @@
 (trait_item name: (_) @name) @scope
 (mod_item name: (_) @name body: (_)) @scope
 ([(attribute_item) (inner_attribute_item)] @test
-  (#match? @test "^#!?\\[((\\w+::)*(test|rstest|bench)\\b|cfg\\((all\\(([\\w\\s=\"-]+,\\s*)*)?test[,)])"))
+  (#match? @test "^#!?\\[((\\w+::)*(test|rstest|bench)\\b|cfg\\((all\\(([^(),]++,)*\\s*)?test\\s*[,)])"))
 
 (else_clause (if_expression) @else_if)
 [(for_expression) (while_expression) (loop_expression)] @loop
@@ -14,7 +14,8 @@
 (match_block . (_)) @default ; a match is exhaustive, so its last arm decides nothing
 (let_declaration alternative: (_) @branch)
 (let_chain "&&" @branch)
-(binary_expression operator: [["&&" "||"] @branch ["==" "!=" "<=" ">=" "<" ">"] @comparison])
+(binary_expression operator: ["&&" "||"] @branch)
+(binary_expression operator: ["==" "!=" "<=" ">=" "<" ">"] @comparison)
 (return_expression) @return
 (call_expression function: (_) @call)
 (macro_invocation macro: (_) @call)

@@ -27,6 +27,7 @@ _DIRECTIVES = {
     **dict.fromkeys(_SCRIPTS, _SCRIPT_DIRECTIVES),
 }
 _FIRST_LINES_ONLY = re.compile(rb"coding[:=]")
+_MAX_COMPILED = 500_000  # bytes; a syntax tree in Python can take a thousand times as many
 _CGO_IMPORT = re.compile(rb'^[ \t]*+(?:import[ \t(]*)?"C"', re.MULTILINE)
 
 # A lone comma in these makes a tuple. In the second kind, any comma is part of a macro's rule.
@@ -173,6 +174,8 @@ def _is_inert(comment: Node) -> bool:
 
 def _compiles(text: bytes) -> bool:
     """The grammar forgives indentation that Python does not. Parsing runs nothing."""
+    if len(text) > _MAX_COMPILED:
+        return False
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(text)
