@@ -62,9 +62,13 @@ SAMPLES = {
             return 0;
           EACH(x, list) { g(1, 2); }
         }
+        #define SWAP(a, b) do { \\
+            t = "/*"; /* keep */ \\
+            if (a) { a = b; }} while (0)
         void none(void) {}
+        static HANDLER(on_read) { return; }
         """,
-        [("f", 2, 13, 6, 2, 2), ("none", 14, 14, 1, 0, 0)],
+        [("f", 2, 13, 6, 2, 2), ("none", 17, 17, 1, 0, 0), ("on_read", 18, 18, 1, 0, 0)],
     ),
     ".cpp": (
         """\

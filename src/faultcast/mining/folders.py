@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pathspec import GitIgnoreSpec
 
@@ -83,7 +84,7 @@ def _read_rules(path: Path) -> str:
 
 
 def _ignore_rules(path: Path) -> GitIgnoreSpec:
-    patterns = []
+    patterns: list[Any] = []
     for line in _read_rules(path).splitlines():
         with suppress(ValueError, re.error):  # git passes over a bad pattern too
             patterns += GitIgnoreSpec.from_lines([line]).patterns

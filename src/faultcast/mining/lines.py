@@ -14,7 +14,7 @@ _SPACE = b" \t\r\f\v"
 _ALL_BUT_COMMENTS = bytes(range(256)).translate(None, b"\n" + _COMMENT_FILLER)
 _AS_X = b"x" * 10 + b"\n" + b"x" * 245
 _FEED_AS_ZERO = bytes.maketrans(b"\n", b"\0")
-_ONE_LINE_STRING = rb""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+ONE_LINE_STRING = rb""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 _PREAMBLE = rb'\s+|#[^\n]*|<\?php|""".*?"""'  # or an include guard, a shebang or a docstring
 
 
@@ -61,7 +61,7 @@ def leading_comments(text: bytes, language: Language) -> bytes:
 
 @cache
 def _comment_or_string(language: Language) -> re.Pattern[bytes]:
-    return re.compile(b"(%s)|%s" % (_comment(language), _ONE_LINE_STRING), re.DOTALL)
+    return re.compile(b"(%s)|%s" % (_comment(language), ONE_LINE_STRING), re.DOTALL)
 
 
 @cache

@@ -4,17 +4,16 @@ import re
 from dataclasses import dataclass
 
 from faultcast.mining.languages import Language
-from faultcast.mining.lines import filling
+from faultcast.mining.lines import ONE_LINE_STRING, filling
 
 _AS_SPACE = filling(b" ")
 _COMMENT = rb"/\*.*?(?:\*/|\Z)|//[^\n]*"
 _CONDITIONAL = re.compile(
     rb"\n[ \t]*#[ \t]*(if|el|endif)(?:[^\n\\/]++|\\\r?\n|\\|/(?![*/]))*+"  # up to any comment
 )
-_NOT_STATEMENTS = re.compile(
-    _COMMENT + rb"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|#(?:[^\n\\]|\\\r?.)*+""", re.DOTALL
-)
-_COMMENT_OR_CODE = re.compile(rb"(%s)|[^/]+|/" % _COMMENT, re.DOTALL)
+_LONG_DEFINE = re.compile(rb"\n[ \t]*#[ \t]*define(?:[^\n]*+(?<=\\)\n|[^\n]*+(?<=\\\r)\n)++[^\n]*")
+_NOT_STATEMENTS = re.compile(rb"%s|%s|#(?:[^\n\\]|\\\r?.)*+" % (_COMMENT, ONE_LINE_STRING), re.S)
+_COMMENT_OR_CODE = re.compile(rb"""(%s)|%s|[^/"']+|/""" % (_COMMENT, ONE_LINE_STRING), re.S)
 _EXPORTED_CLASS = re.compile(
     rb"(?:class|struct) ([A-Z][A-Z\d]*_[A-Z\d_]+) (?=\w+\s*(?:final\b|[:{]))"
 )
@@ -30,6 +29,7 @@ def without_macros(text: bytes, language: Language) -> bytes:
     if language.name == "Rust":
         return _open_item_macros(text)
     if language.name in ("C", "C++", "C#"):
+        text = _LONG_DEFINE.sub(lambda found: _only_comments(found[0]), b"\n" + text)[1:]
         text = _hide(_EXPORTED_CLASS, _resolve_directives(text))
         return _hide(_TRY_OR_CATCH, text) if b"_TRY" in text else text
     return text
@@ -76,8 +76,9 @@ def _splits_a_statement(text: bytearray, start: int, end: int) -> bool:
         return False
     code = _NOT_STATEMENTS.sub(b"", text[start:end]).strip()
     is_balanced = code.count(b"{") == code.count(b"}") and code.count(b"(") == code.count(b")")
-    return not (is_balanced and code[-1:] in (b"", b";", b"}"))
+    is_whole = code[-1:] in (b"", b";", b"}") and not code.startswith((b"}", b"else"))
+    return not (is_balanced and is_whole)
 
 
-def _only_comments(code: bytearray) -> bytes:
+def _only_comments(code: bytes | bytearray) -> bytes:
     return _COMMENT_OR_CODE.sub(lambda found: found[1] or found[0].translate(_AS_SPACE), code)

@@ -60,7 +60,7 @@ class Measures:
     def records(self, level: str) -> list[dict[str, Any]]:
         """A row for each file or function. What is unknown or undefined is None."""
         check_choice("level", level, LEVELS)
-        rows = []
+        rows: list[dict[str, Any]] = []
         for path, source in self.sources.items():
             language = _language(path)
             where = {"path": os.fsencode(path).decode(errors="backslashreplace")}

@@ -3,8 +3,10 @@
 import signal
 from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from itertools import chain, islice
 
+from faultcast.errors import FaultcastError
 from faultcast.mining.languages import Language
 from faultcast.mining.metrics import measure_source
 from faultcast.mining.source import METRICS_FORMAT, Source
@@ -49,17 +51,25 @@ def _measure_batch(batch: list[Item]) -> list[Source]:
 
 def _in_processes(batches: Iterator[list[Item]], n_workers: int) -> Iterator[Source]:
     """The parser holds the GIL. loky's workers, unlike spawned ones, do not rerun the script."""
-    from joblib.externals.loky import ProcessPoolExecutor
+    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
     ignore_ctrl_c = signal.SIGINT, signal.SIG_IGN  # it is the parent's to handle
     pool = ProcessPoolExecutor(
         n_workers, initializer=signal.signal, initargs=ignore_ctrl_c, timeout=60
     )
-    pending = deque(pool.submit(_measure_batch, batch) for batch in islice(batches, 4 * n_workers))
+    pending: deque[Future[list[Source]]] = deque()
     try:
+        for batch in batches:
+            pending.append(pool.submit(_measure_batch, batch))
+            if len(pending) > 4 * n_workers:
+                yield from pending.popleft().result()
         while pending:
-            sources = pending.popleft().result()
-            pending.extend(pool.submit(_measure_batch, batch) for batch in islice(batches, 1))
-            yield from sources
+            yield from pending.popleft().result()
+    except BrokenProcessPool as error:
+        raise FaultcastError(
+            "A process died while measuring files, perhaps for lack of memory. Try --jobs 1."
+        ) from error
     finally:
-        pool.shutdown(kill_workers=bool(pending))
+        for future in pending:
+            future.cancel()
+        pool.shutdown()

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 # Part of the key of anything stored. Raise it whenever the same file would measure differently.
-METRICS_FORMAT = 2
+METRICS_FORMAT = 3
 
 LINE_METRICS = ("lines", "code_lines", "comment_lines", "blank_lines", "mixed_lines")
 METRICS = (

@@ -1,6 +1,7 @@
 ; C++ uses this file too.
 (function_definition body: (_)) @function
 (function_declarator declarator: (_) @name parameters: (_) @parameters)
+(function_definition declarator: (parenthesized_declarator (identifier) @name)) ; HANDLER(name) {
 
 (if_statement) @if
 (else_clause (if_statement) @else_if)

@@ -4,12 +4,13 @@ A gate lets such a change through unscored, so every doubt is answered with Fals
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import zip_longest
 
 from faultcast.mining.languages import Language
 from faultcast.mining.screening import Skipped, as_utf8
 from faultcast.mining.syntax.lexical import c_tokens, plain_lines
+from faultcast.mining.syntax.python import python_code
 
 
 def same_code(old: bytes, new: bytes, language: Language) -> bool:
@@ -42,9 +43,11 @@ def _with_unix_endings(text: bytes) -> bytes:
     return text.replace(b"\r\n" if b"\n" in text else b"\r", b"\n")
 
 
-def _code(text: bytes, language: Language) -> Iterator[object]:
+def _code(text: bytes, language: Language) -> Iterable[object]:
     if language.name in ("C", "C++"):
         return c_tokens(text)
+    if language.name == "Python" and (code := python_code(text)):
+        return code
     if not language.parsed:
         return plain_lines(text, language)
     from faultcast.mining.syntax.trees import tree_tokens

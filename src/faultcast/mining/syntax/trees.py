@@ -1,8 +1,6 @@
 """A syntax tree as a sequence that leaves out what cannot change the program."""
 
-import ast
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import chain
 
@@ -20,18 +18,17 @@ _SCRIPT_DIRECTIVES = (
 _DIRECTIVES = {
     "Python": rb"coding[:=]|^# *(?:cython|distutils):|^# ///",
     "Ruby": rb"coding[:=]|(?i:frozen.string.literal|shareable.constant.value|warn.indent):",
-    "Go": rb"^//(?:\w+:\S|(?:export|extern|line|sys|sysnb)\s| *\+\w)|^/\*line ",
+    "Go": rb"^//(?:(?!nolint|lint:)\w+:\S|(?:export|extern|line|sys|sysnb)\s| *\+\w)|^/\*line ",
     "Java": rb"\\u+00(?:0[aAdD]|2[aAfF])",  # an escape can end the comment
     "C#": rb"\xc2\x85|\xe2\x80[\xa8\xa9]",  # and so can these line breaks
     "PHP": rb"(?s)^/\*\*.*@[A-Z]",
     **dict.fromkeys(_SCRIPTS, _SCRIPT_DIRECTIVES),
 }
 _FIRST_LINES_ONLY = re.compile(rb"coding[:=]")
-_MAX_COMPILED = 500_000  # bytes; a syntax tree in Python can take a thousand times as many
 _CGO_IMPORT = re.compile(rb'^[ \t]*+(?:import[ \t(]*)?"C"', re.MULTILINE)
 
 # A lone comma in these makes a tuple. In the second kind, any comma is part of a macro's rule.
-_COMMA_MAKES_TUPLE = re.compile(r"tuple|subscript|token_tree|destructured|^type_parameter$")
+_COMMA_MAKES_TUPLE = re.compile(r"tuple|token_tree|destructured")
 _COMMA_IS_PATTERN = re.compile(r"token_repetition|token_tree_pattern")
 _CLOSERS = (b")", b"]", b"}", b">")
 
@@ -52,7 +49,7 @@ def tree_tokens(text: bytes, language: Language) -> Iterator[object]:
     yield from walk.tokens()
     if language.name == "Go" and b'"C"' in text:  # the comments before this import are C code
         yield text[: max((found.end() for found in _CGO_IMPORT.finditer(text)), default=0)]
-    if parsed.root.has_error or (language.name == "Python" and not _compiles(text)):
+    if parsed.root.has_error or language.indented:
         yield from walk.lines()  # the tree is a guess, so only comments and blank lines may differ
 
 
@@ -91,7 +88,7 @@ class _Walk:
             done = max(done, end)
             if is_comment:
                 yield from self._comment(start, end)
-            elif node.id not in optional and node.type != "line_continuation":
+            elif node.id not in optional:
                 yield from self._token(node, depth, self.text[start:end])
         yield from self._gap(self.text[done:], False)
 
@@ -170,15 +167,3 @@ def _is_inert(comment: Node) -> bool:
     """An f-string runs even in a docstring's place, and Ruby can read what follows ``__END__``."""
     types = {comment.type, *(child.type for child in comment.children)}
     return not types & {"interpolation", "uninterpreted"}
-
-
-def _compiles(text: bytes) -> bool:
-    """The grammar forgives indentation that Python does not. Parsing runs nothing."""
-    if len(text) > _MAX_COMPILED:
-        return False
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
