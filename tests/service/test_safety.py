@@ -4,6 +4,7 @@ import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import pandas as pd
 import psutil
 import pytest
 
@@ -126,8 +127,6 @@ def test_no_name_leads_the_server_to_a_file(server, make_modules, tmp_path):
 
 
 def test_a_sheet_of_a_workbook_can_be_named(server, make_modules):
-    import pandas as pd
-
     with pd.ExcelWriter(book := io.BytesIO()) as writer:
         for title, rows in (("old", 30), ("new", 40)):
             make_modules(rows).to_excel(writer, sheet_name=title, index=False)

@@ -120,7 +120,8 @@ def _ask_server(
         options.emit(client.report(model, *table, **asked), output)
     else:
         top = asked["top"] or (TOP_IN_TERMINAL if format == "table" else None)
-        answer = client.predict(model, *table, **asked | {"top": top})
+        shown: dict[str, Any] = asked | {"top": top}
+        answer = client.predict(model, *table, **shown)
         options.emit(served.render(answer, format), output)
         model = f"{answer['model']}@{answer['version']}"  # whatever is promoted meanwhile
         for note in [f"Predicted by {model}.", *answer["notes"]] if format == "csv" else []:

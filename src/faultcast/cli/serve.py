@@ -1,7 +1,5 @@
 """``faultcast serve`` and ``faultcast worker``."""
 
-import logging
-import signal
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -70,7 +68,6 @@ def serve(
     from faultcast.service import server
     from faultcast.service.limits import Limits
 
-    _run_as_daemon()
     server.serve(ModelStore(registry), opened, Limits.parse(limit), host, port, workers)
 
 
@@ -86,20 +83,11 @@ def serve(
 def worker(database: str | None, workers: int) -> None:
     """Take training and comparison jobs from the database of `faultcast serve`."""
     opened = open_database(database)
-    from faultcast.service.jobs.supervisor import running_workers
+    from faultcast.service.jobs.supervisor import run_as_daemon, running_workers
 
-    _run_as_daemon()
+    run_as_daemon()
     opened.migrate()
     progress.note(f"Taking jobs from {opened.location}. Stop with Ctrl-C.")
     with running_workers(opened, workers), suppress(KeyboardInterrupt):
         while True:
             time.sleep(3600)
-
-
-def _run_as_daemon() -> None:
-    """Log warnings with their time, and take SIGTERM as Ctrl-C."""
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    for name in ("faultcast", "uvicorn"):
-        logging.getLogger(name).addHandler(handler)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)

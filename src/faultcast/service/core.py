@@ -15,7 +15,7 @@ from faultcast.service.errors import UnavailableError
 from faultcast.service.jobs.board import Jobs
 from faultcast.service.limits import Limits, Turns
 from faultcast.service.live import LiveModels
-from faultcast.service.metrics import Metrics
+from faultcast.service.metrics import Metrics, Readings
 from faultcast.service.predictions import Predictions
 from faultcast.service.scans import Scans
 from faultcast.service.sessions import Sessions
@@ -53,7 +53,8 @@ class Service:
 
     def prometheus(self) -> bytes:
         promoted = {(served.version.name,): served for served in self.models.promoted()}
-        readings = {"model_version": {key: s.version.version for key, s in promoted.items()}}
+        readings: Readings = {}
+        readings["model_version"] = {key: each.version.version for key, each in promoted.items()}
         with suppress(UnavailableError):  # the counters matter most while the database is down
             readings["jobs"] = {(state,): count for state, count in self.jobs.counts().items()}
             readings["workers"] = {(): self.jobs.workers()}

@@ -1,7 +1,5 @@
 """What one replica tells Prometheus. No label takes a value that a caller can make up."""
 
-from collections.abc import Mapping
-
 from prometheus_client import (
     CollectorRegistry,
     Counter,
@@ -18,7 +16,7 @@ _GAUGES = {
     "model_version": ("The version that a name stands for here.", ["model"]),
     "drifted_columns": ("Columns that have drifted from the training data.", ["model"]),
 }
-Readings = Mapping[str, Mapping[tuple[str, ...], float]]  # by gauge, then by labels
+Readings = dict[str, dict[tuple[str, ...], float]]  # by gauge, then by labels
 
 
 class Metrics:

@@ -88,17 +88,16 @@ def _layout(
         return None
     rest = sheet.without(set(found.values()))
     labels = rest.find(label) if label else None
-    sizes = [size and sheet.find(size), sheet.columns.get(_deleted(sheet))]
+    sizes = (size, words.first_named(words.DELETED, sheet.columns))
+    for_effort = [
+        column.name for name in sizes if name and (column := sheet.find(name)) is not None
+    ]
     return _Layout(
         [key_of[found[name].name] for name in features],
         {name: key_of[name] for name in rest.columns},
         None if labels is None else key_of[labels.name],
-        {column.name: key_of[column.name] for column in sizes if isinstance(column, Column)},
+        {name: key_of[name] for name in for_effort},
     )
-
-
-def _deleted(sheet: Sheet) -> str:
-    return words.first_named(words.DELETED, sheet.columns) or ""
 
 
 def _number(value: Any, codes: Mapping[str, int] | None) -> float | None:

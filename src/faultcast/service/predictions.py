@@ -28,10 +28,10 @@ Row = Mapping[str, Any]
 class Options(BaseModel, extra="forbid"):
     """As the flags of `faultcast predict`, except that reasons must be asked for."""
 
-    reasons: int = Field(0, ge=0, le=20, description="The most reasons for each module.")
-    top: int | None = Field(None, ge=1, le=10**9, description="List only so many modules.")
-    per_line: bool = Field(False, description="Order by risk per line.")
-    label: ColumnName | None = Field(None, description="Score against this column.")
+    reasons: int = Field(default=0, ge=0, le=20, description="The most reasons for each module.")
+    top: int | None = Field(default=None, ge=1, le=10**9, description="List only so many modules.")
+    per_line: bool = Field(default=False, description="Order by risk per line.")
+    label: ColumnName | None = Field(default=None, description="Score against this column.")
     id: ColumnNames = Field(default_factory=list, description="Columns that name modules.")
 
 

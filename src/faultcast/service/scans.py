@@ -40,7 +40,7 @@ class ScanDocument(BaseModel, extra="allow"):
 
     format: Literal[1]
     repository: str
-    revision: str | None = Field(None, pattern=r"^[^\x00-\x1f]{1,200}$")
+    revision: str | None = Field(default=None, pattern=r"^[^\x00-\x1f]{1,200}$")
     date: datetime | None = None
     expected_fixes: float = Field(ge=0, le=1e12)
     files: list[ScannedFile] = Field(fail_fast=True)
@@ -105,9 +105,9 @@ class Scans:
 
     def repositories(self) -> list[Repository]:
         each = scans.c.repository
-        place = sa.func.row_number().over(each, [column.desc() for column in _IN_ORDER])
+        place = sa.func.row_number().over(partition_by=each, order_by=[c.desc() for c in _IN_ORDER])
         ranked = _SUMMARIES.add_columns(
-            place.label("place"), sa.func.count().over(each).label("count")
+            place.label("place"), sa.func.count().over(partition_by=each).label("count")
         ).subquery()
         rows = self._database.rows(sa.select(ranked).filter_by(place=1).order_by("repository"))
         return [Repository(name=r["repository"], scans=r["count"], latest=Scan(**r)) for r in rows]

@@ -15,7 +15,7 @@ from faultcast.service.app import create_app
 from faultcast.service.client import is_loopback, token_from_environment
 from faultcast.service.core import Service
 from faultcast.service.database import Database
-from faultcast.service.jobs.supervisor import running_workers
+from faultcast.service.jobs.supervisor import run_as_daemon, running_workers
 from faultcast.service.limits import Limits
 from faultcast.service.sent import restrict_readers
 
@@ -53,6 +53,7 @@ def serve(
 
 
 def _prepare_process() -> None:
+    run_as_daemon()
     default_settings("auto")  # loads scikit-learn now, not in the midst of predictions
     gc.freeze()  # or each full collection walks all that was imported, for tens of milliseconds
     sys.setswitchinterval(0.0005)  # a thread that reads a table must often yield to single rows

@@ -30,14 +30,22 @@ _ALL_BUT_CONTENT = sa.select(uploads.c.id, uploads.c.created, uploads.c.size, up
 class Choices(BaseModel, extra="forbid"):
     """Corrections to the roles, as the column flags of `faultcast train`."""
 
-    label: ColumnName | None = Field(None, description="The column that says what was defective.")
-    positive: ColumnName | None = Field(None, description="The label value that means defective.")
-    id: ColumnNames = Field([], description="Columns that name modules.")
-    size: ColumnName | None = Field(None, description="The size in lines.")
-    time: ColumnName | None = Field(None, description="Test forward in time by this column.")
-    group: ColumnName | None = Field(None, description="Keep rows with one value together.")
-    keep: ColumnNames = Field([], description="Columns or patterns to learn from in any case.")
-    drop: ColumnNames = Field([], description="Columns or patterns to ignore.")
+    label: ColumnName | None = Field(
+        default=None, description="The column that says what was defective."
+    )
+    positive: ColumnName | None = Field(
+        default=None, description="The label value that means defective."
+    )
+    id: ColumnNames = Field(default=[], description="Columns that name modules.")
+    size: ColumnName | None = Field(default=None, description="The size in lines.")
+    time: ColumnName | None = Field(
+        default=None, description="Test forward in time by this column."
+    )
+    group: ColumnName | None = Field(default=None, description="Keep rows with one value together.")
+    keep: ColumnNames = Field(
+        default=[], description="Columns or patterns to learn from in any case."
+    )
+    drop: ColumnNames = Field(default=[], description="Columns or patterns to ignore.")
 
 
 class Upload(BaseModel):

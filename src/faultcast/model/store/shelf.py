@@ -32,7 +32,7 @@ class Shelf:
         options = {}
         if url.startswith(("s3://", "s3a://")):
             import_extra("s3fs", extra="s3", feature="A store on S3")
-            options = {"use_listings_cache": False, "skip_instance_cache": True}
+            options = {"use_listings_cache": False}
         with self._guarded():
             self._files, self._root = fsspec.url_to_fs(url, **options)
         self._is_local = "file" in self._files.protocol

@@ -31,7 +31,7 @@ class Problem(BaseModel):
 
 class TableForm(BaseModel):
     file: UploadFile = Field(description="CSV, ARFF, Excel, Parquet or JSON, perhaps compressed.")
-    sheet: str | None = Field(None, description="The sheet of a workbook.")
+    sheet: str | None = Field(default=None, description="The sheet of a workbook.")
 
     def sent(self) -> SentFile:
         return SentFile(self.file.filename or "table", self.file.file.read(), self.sheet or None)

@@ -18,7 +18,9 @@ router = api_router("/jobs", "Jobs")
 
 class Publication(BaseModel, extra="forbid"):
     name: str = Field(pattern=f"^{NAME}$")
-    promote: bool = Field(False, description="A model's first version is promoted in any case.")
+    promote: bool = Field(
+        default=False, description="A model's first version is promoted in any case."
+    )
 
 
 @router.post("", status_code=202)

@@ -30,7 +30,7 @@ class Rows(BaseModel, extra="forbid"):
         min_length=1, fail_fast=True, description="Each module as {column: value}."
     )
     reasons: bool | Annotated[int, Field(ge=0, le=20)] | None = Field(
-        None, description="As the parameter of this name. true is 3."
+        default=None, description="As the parameter of this name. true is 3."
     )
 
     def options(self, asked: Options) -> Options:

@@ -24,7 +24,9 @@ _UNFINISHED = jobs.c.finished.is_(None)
 
 
 class Progress(BaseModel):
-    task: str | None = Field(None, description="The stage in hand, of which a job has several.")
+    task: str | None = Field(
+        default=None, description="The stage in hand, of which a job has several."
+    )
     done: int = 0
     total: int | None = None
     notes: list[str] = []

@@ -29,12 +29,15 @@ class _Request(BaseModel, extra="forbid", allow_inf_nan=False):
         min_length=1, max_length=50, description="The ids of uploads."
     )
     methods: list[Annotated[str, Field(max_length=300)]] = Field(
-        ["auto"], min_length=1, max_length=20, description="Such as smote(ratio=0.5)+forest."
+        default=["auto"],
+        min_length=1,
+        max_length=20,
+        description="Such as smote(ratio=0.5)+forest.",
     )
     settings: dict[_Word, dict[_Word, bool | int | float | _Word | None]] = Field(
-        {}, max_length=50, description='By step, such as {"net-br": {"hidden": 20}}.'
+        default={}, max_length=50, description='By step, such as {"net-br": {"hidden": 20}}.'
     )
-    seed: int = Field(0, ge=0, le=2**32 - 1)
+    seed: int = Field(default=0, ge=0, le=2**32 - 1)
     missing: Literal["mean", "drop"] = "mean"
     calibrate: bool = True
     threshold: _Share | None = None
@@ -64,7 +67,7 @@ class TrainRequest(_Request):
     """As `faultcast train`. Several uploads are stacked, with the choices of the first."""
 
     kind: Literal["train"]
-    choose: Literal["mcc", "fuzzy"] = Field("mcc", description="Between several methods.")
+    choose: Literal["mcc", "fuzzy"] = Field(default="mcc", description="Between several methods.")
 
     def cost(self, uploads: Sequence[Upload]) -> float:
         return 3 * self._cost_of_split(uploads)  # the splits share most of their fits
@@ -75,9 +78,9 @@ class CompareRequest(_Request):
 
     kind: Literal["compare"]
     protocol: Literal["holdout", "kfold", "time", "release", "project"] | None = None
-    repeats: int | None = Field(None, ge=1, le=10_000)
-    folds: int | None = Field(None, description="For kfold and time.")
-    test_share: _Share | None = Field(None, description="For holdout.")
+    repeats: int | None = Field(default=None, ge=1, le=10_000)
+    folds: int | None = Field(default=None, description="For kfold and time.")
+    test_share: _Share | None = Field(default=None, description="For holdout.")
     metric: _Word = "mcc"
     ranking: Literal["parametric", "non-parametric"] = "parametric"
     pooled: bool = False

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -26,6 +27,15 @@ def spawn(module: str, database: Database, *arguments: str) -> subprocess.Popen[
         env=os.environ | _ONE_THREAD | {"FAULTCAST_DATABASE": database.url},
         stdin=subprocess.DEVNULL,
     )
+
+
+def run_as_daemon() -> None:
+    """Log warnings with their time, and take SIGTERM as Ctrl-C."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    for name in ("faultcast", "uvicorn"):
+        logging.getLogger(name).addHandler(handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @contextmanager
