@@ -4,7 +4,7 @@ import signal
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 
 from faultcast.errors import FaultcastError
 from faultcast.mining.languages import Language
@@ -27,10 +27,9 @@ def measure_many(items: Iterable[Item], n_jobs: int | None = -1) -> Iterator[Sou
     first = list(islice(batches, BATCHES_WORTH_PROCESSES))
     is_enough = len(first) == BATCHES_WORTH_PROCESSES
     if is_enough and (n_workers := count_threads(n_jobs)) > 1:
-        yield from _in_processes(chain(first, batches), n_workers)
+        yield from map(Source.from_bytes, _in_processes(chain(first, batches), n_workers))
     else:
-        for batch in chain(first, batches):
-            yield from _measure_batch(batch)
+        yield from starmap(measure_source, chain.from_iterable(chain(first, batches)))
 
 
 def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
@@ -45,11 +44,12 @@ def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
         yield batch
 
 
-def _measure_batch(batch: list[Item]) -> list[Source]:
-    return [measure_source(content, language) for content, language in batch]
+def _measure_batch(batch: list[Item]) -> list[bytes]:
+    """As stored, which is quicker to send than a pickle."""
+    return [measure_source(content, language).to_bytes() for content, language in batch]
 
 
-def _in_processes(batches: Iterator[list[Item]], n_workers: int) -> Iterator[Source]:
+def _in_processes(batches: Iterator[list[Item]], n_workers: int) -> Iterator[bytes]:
     """The parser holds the GIL. loky's workers, unlike spawned ones, do not rerun the script."""
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
@@ -57,7 +57,7 @@ def _in_processes(batches: Iterator[list[Item]], n_workers: int) -> Iterator[Sou
     pool = ProcessPoolExecutor(
         n_workers, initializer=signal.signal, initargs=ignore_ctrl_c, timeout=60
     )
-    pending: deque[Future[list[Source]]] = deque()
+    pending: deque[Future[list[bytes]]] = deque()
     try:
         for batch in batches:
             pending.append(pool.submit(_measure_batch, batch))
