@@ -151,20 +151,25 @@ def backend(request):
     return request.param
 
 
-@pytest.fixture
-def site(backend, tmp_path):
-    return Site(backend, tmp_path)
+@pytest.fixture(scope="session")
+def make_site(tmp_path_factory):
+    return lambda backend: Site(backend, tmp_path_factory.mktemp(backend))
 
 
 @pytest.fixture
-def local_site(tmp_path):
-    return Site("local", tmp_path)
+def site(backend, make_site):
+    return make_site(backend)
+
+
+@pytest.fixture
+def local_site(make_site):
+    return make_site("local")
 
 
 @pytest.fixture(scope="session")
-def replicas(backend, tmp_path_factory):
+def replicas(backend, make_site):
     """Two that start at once on an empty database. The second runs no jobs, and has low limits."""
-    site = Site(backend, tmp_path_factory.mktemp(backend))
+    site = make_site(backend)
     low = ["body-mb=1", "unpacked-mb=2", "rows=500", "explained-rows=50", "queue=2"]
     with ExitStack() as stack:
         first = stack.enter_context(site.serve())

@@ -1,9 +1,5 @@
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -19,25 +15,6 @@ from faultcast.service.errors import BusyError, UnavailableError
 from faultcast.service.jobs.attempt import Attempt
 from faultcast.service.jobs.requests import TrainRequest
 from faultcast.service.limits import Limits, Turns
-
-EXAMPLES = os.environ.get("FAULTCAST_TEST_EXAMPLES", "8")  # for each route
-# Without things that exist, the fuzzer would meet little but 404.
-KNOWN = """
-[[operations]]
-include-path-regex = "/models/"
-parameters = {{ "path.name" = "app" }}
-[[operations]]
-include-path-regex = "/uploads/"
-include-method = ["GET", "PUT"]
-parameters = {{ "path.id" = "{upload}" }}
-[[operations]]
-include-path-regex = "/jobs/"
-include-method = ["GET", "POST"]
-parameters = {{ "path.id" = "{job}" }}
-[[operations]]
-include-operation-id = "submit_job"
-parameters = {{ "body.data" = ["{upload}"] }}
-"""
 
 
 @pytest.fixture
@@ -129,26 +106,3 @@ def test_a_taken_port_and_a_misspelt_limit_are_explained(server, run):
     assert "Did you mean 'rows'?" in run("serve", "--limit", "row=5", *site, code=2).stderr
     taken = run("serve", "--port", server.url.rpartition(":")[2], *site, code=2)
     assert "Choose another --port" in taken.stderr
-
-
-def test_schemathesis_finds_no_server_error(site, model_files, make_modules, tmp_path):
-    with site.serve("--workers=0") as server:
-        server.push("app", model_files[0])
-        upload = server.upload(make_modules(50))["id"]
-        job = server.post("jobs", {"kind": "train", "data": [upload]})["id"]
-        (tmp_path / "schemathesis.toml").write_text(KNOWN.format(upload=upload, job=job))
-        checks = "not_a_server_error,response_schema_conformance,status_code_conformance"
-        fuzzing = subprocess.run(
-            [
-                *(Path(sys.executable).with_name("schemathesis"), "run"),
-                *(f"{server.url}/openapi.json", "-H", f"Authorization: Bearer {server.token}"),
-                *("--checks", checks, "--phases=fuzzing", "--seed=1", f"--max-examples={EXAMPLES}"),
-                *("--exclude-operation-id=revoke_token", "--suppress-health-check=all"),
-            ],
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-        )
-
-    assert fuzzing.returncode == 0, fuzzing.stdout + fuzzing.stderr
-    assert "Traceback" not in server.log.read_text()

@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from faultcast.errors import FaultcastError
 from faultcast.report.pages import render_page
 from faultcast.service.core import Service
-from faultcast.service.errors import status_of
+from faultcast.service.errors import UnavailableError, status_of
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 
@@ -38,6 +38,8 @@ def download(content: bytes | str, name: str, media_type: str) -> Response:
 
 
 def refusal(request: Request, error: FaultcastError) -> Response:
+    if isinstance(error, UnavailableError):  # its address is for the log, and not for strangers
+        return problem(request, error.status, "The server cannot reach its database. Try again.")
     return problem(request, status_of(error), str(error))
 
 

@@ -71,7 +71,7 @@ class Tokens:
         return [Token(**row) for row in rows]
 
     def revoke(self, id: str) -> None:
-        when = sa.func.coalesce(tokens.c.revoked, time.time())
+        when = sa.func.coalesce(tokens.c.revoked, int(time.time()))
         if not self._database.change(tokens.update().filter_by(id=id).values(revoked=when)):
             raise NotFoundError(f"There is no token with the id {id}. List the tokens to see ids.")
         self.refresh()
@@ -86,6 +86,6 @@ def _insert(
     connection: sa.Connection, name: str, scope: Scope, secret: str | None = None
 ) -> NewToken:
     secret = secret or f"fc_{secrets.token_urlsafe(32)}"
-    row = {"id": new_id(), "name": printable(name), "scope": scope, "created": time.time()}
+    row = {"id": new_id(), "name": printable(name), "scope": scope, "created": int(time.time())}
     connection.execute(tokens.insert().values(digest=digest(secret), **row))
     return NewToken.model_validate(row | {"secret": secret})

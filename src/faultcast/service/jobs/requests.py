@@ -99,10 +99,11 @@ class CompareRequest(_Request):
         return protocol(**shape)
 
     def cost(self, uploads: Sequence[Upload]) -> float:
-        from faultcast.study.protocols import HoldOut
+        from faultcast.study.protocols import ByTime, HoldOut
 
         check_choice("metric", self.metric, TITLES)
-        protocol = self.chosen_protocol() or HoldOut()
+        is_dated = all(each.roles and each.roles.time for each in uploads)
+        protocol = self.chosen_protocol() or (ByTime() if is_dated else HoldOut())
         folds = len(uploads) if self.protocol == "project" else getattr(protocol, "folds", 1)
         return (self.repeats or protocol.repeats) * folds * self._cost_of_split(uploads)
 

@@ -43,10 +43,14 @@ def main(id: str) -> NoReturn:
         _launch(database, id)
     except UnavailableError as error:
         raise SystemExit(str(error)) from None
+    beats = 0
     while True:
-        with suppress(UnavailableError, sa.exc.OperationalError):
+        try:
             queue.beat(database, id)
-            _adopt_orphans(database)
+            if (beats := beats + 1) > 2:  # after an outage, the others need time to beat again
+                _adopt_orphans(database)
+        except (UnavailableError, sa.exc.OperationalError):
+            beats = 0
         time.sleep(queue.LEASE_SECONDS / 5)
 
 
