@@ -151,7 +151,7 @@ class Load:
             for _ in range(round(seconds * rate)):
                 await asyncio.sleep((due := due + 1 / rate) - time.perf_counter())
                 if time.perf_counter() - due > 1:
-                    due = time.perf_counter()
+                    due, self.idle = time.perf_counter(), []  # the server may have closed them
                 asking.create_task(self.ask(due))
 
     def __str__(self):

@@ -56,6 +56,7 @@ class Site:
             "FAULTCAST_REGISTRY": self.registry,
             "FAULTCAST_DATABASE": self.database,
             "FAULTCAST_TOKEN": token,
+            "FAULTCAST_CACHE": str(self.folder / "cache"),
             "FAULTCAST_DATA": str(self.folder),  # so that nothing is ever downloaded
         }
         command = [sys.executable, "-m", "faultcast", *arguments]
@@ -132,12 +133,12 @@ class Replica:
         wait_for(lambda: self.get(f"jobs/{job['id']}")["finished"])
         return self.get(f"jobs/{job['id']}")
 
-    def helpers(self, role):
-        """Its living descendants of this role: worker or runner."""
+    def runners(self, job):
+        """Its living descendants that do this job's work."""
         found = []
         for child in self.process.children(recursive=True):
             with suppress(psutil.Error):
-                found += [child] * (f"jobs.{role} " in " ".join(child.cmdline()))
+                found += [child] * (job["id"] in child.cmdline())
         return found
 
 

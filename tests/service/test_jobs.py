@@ -57,9 +57,9 @@ def test_a_comparison_outlives_its_process_and_its_worker(server, make_modules, 
     request = {"methods": ["logistic"], "repeats": 3, "test_share": 0.3}
     job = server.post("jobs", {"kind": "compare", "data": data, **request})
 
-    (runner,) = eventually(lambda: server.helpers("runner"))
+    (runner,) = eventually(lambda: server.runners(job))
     runner.kill()
-    (successor,) = eventually(lambda: set(server.helpers("runner")) - {runner})
+    (successor,) = eventually(lambda: set(server.runners(job)) - {runner})
     successor.parent().kill()
     job = server.outcome(job)
 
@@ -73,7 +73,7 @@ def test_a_comparison_outlives_its_process_and_its_worker(server, make_modules, 
 def test_another_worker_adopts_the_job_of_a_killed_replica(site, make_modules, eventually):
     with site.serve() as doomed:
         job = submit(doomed, doomed.upload(make_modules(100)), methods=["logistic"])
-        (runner,) = eventually(lambda: doomed.helpers("runner"))
+        (runner,) = eventually(lambda: doomed.runners(job))
         for process in (doomed.process, runner.parent(), runner):
             process.kill()
     with site.serve("--workers=0") as server, site.start("worker"):
@@ -88,7 +88,8 @@ def test_cancelling_ends_the_work_and_frees_the_queue(replicas, make_modules, ev
     running = submit(server, upload, **ENDLESS)
     waiting = submit(server, upload)
     eventually(lambda: server.get(f"jobs/{running['id']}")["progress"]["done"])
-    (runner,) = server.helpers("runner")
+    (runner,) = server.runners(running)
+    assert psutil.CONN_LISTEN not in [each.status for each in runner.parent().net_connections()]
 
     assert server.get(f"jobs/{running['id']}")["progress"]["total"] == 4000
     assert "queue is full" in submit(strict, upload, 429)["detail"]

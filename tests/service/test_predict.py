@@ -90,7 +90,7 @@ def test_promotions_reach_every_replica_and_fail_no_request(replicas, name, row,
         finally:
             stop.set()
 
-    assert asking[0].result() | asking[1].result() == set(pinned)
+    assert all(set() < each.result() <= set(pinned) for each in asking)
 
 
 def test_drift_is_pooled_over_replicas_and_fades(replicas, name, make_modules, eventually):

@@ -4,7 +4,7 @@ from faultcast.service.client import ServerError, publish_scan
 
 
 def scan(revision, date, expected_fixes):
-    part = {"path": "a.py", "name": "f", "start_line": 1, "end_line": 9, "why": ["kept"]}
+    part = {"path": "caf\udce9.py", "name": "f", "start_line": 1, "end_line": 9, "why": ["kept"]}
     return {
         "format": 1,
         "repository": "app",

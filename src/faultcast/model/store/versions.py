@@ -78,9 +78,9 @@ class ModelStore:
             "sha256": hashlib.sha256(content).hexdigest(),
             "size": len(content),
             "pushed": datetime.now(UTC).isoformat(timespec="seconds"),
-            "method": model.method,
-            "data": str(model.record["data"]) if "data" in model.record else None,
-            "verdict": model.verdict,
+            "method": _text(model.method),
+            "data": _text(model.record.get("data")),
+            "verdict": _text(model.verdict),
             "file": f"{secrets.token_hex(16)}.faultcast",
         }
         self._shelf.write(f"{name}/files/{about['file']}", content)
@@ -207,6 +207,11 @@ def _check_name(name: str) -> None:
             f"{name!r} cannot name a model. Use up to 100 letters, digits, dots, hyphens and "
             "underscores, starting with a letter or digit."
         )
+
+
+def _text(value: object) -> str | None:
+    """A table's file name can hold bytes that are not UTF-8."""
+    return None if value is None else str(value).encode(errors="replace").decode()
 
 
 def _record(fields: dict[str, Any]) -> bytes:

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from fastapi import Path, Response
 
+from faultcast.report.exports import as_json
 from faultcast.service.answers import TheService
-from faultcast.service.api.common import Id, api_router, as_response
+from faultcast.service.api.common import Id, api_router
 from faultcast.service.scans import REPOSITORY, Repository, Scan, ScanDocument
 
 router = api_router("/repositories", "Scans")
@@ -35,7 +36,8 @@ def list_scans(name: Name, service: TheService) -> list[Scan]:
 @router.get("/{name}/scans/{id}", response_model=ScanDocument)
 def get_scan(name: Name, id: Id, service: TheService) -> Response:
     """A scan as it was sent."""
-    return as_response(service.scans.document(name, id))
+    # In ASCII, since a path from git can hold bytes that are not UTF-8.
+    return Response(as_json(service.scans.document(name, id)), media_type="application/json")
 
 
 @router.delete("/{name}/scans/{id}", status_code=204)
