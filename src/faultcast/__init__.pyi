@@ -7,5 +7,6 @@ from .mining.measures import measure as measure
 from .model.classifier import DefectClassifier as DefectClassifier
 from .model.storage import load_model as load_model
 from .model.training import train as train
+from .risk.changes.reviewing import review as review
 from .study.comparison import compare as compare
 from .tables import load_table as load_table

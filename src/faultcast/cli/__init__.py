@@ -19,6 +19,7 @@ from faultcast.cli.measure import measure
 from faultcast.cli.models import models
 from faultcast.cli.predict import predict
 from faultcast.cli.reproduce import reproduce
+from faultcast.cli.review import review
 from faultcast.cli.serve import serve, worker
 from faultcast.cli.settings import apply_settings
 from faultcast.cli.tokens import tokens
@@ -61,7 +62,20 @@ def _fail(message: str) -> NoReturn:
 
 @click.group(
     cls=_Commands,
-    commands=[train, predict, compare, reproduce, measure, datasets, methods, models, serve, worker, tokens],
+    commands=[
+        review,
+        train,
+        predict,
+        compare,
+        reproduce,
+        measure,
+        datasets,
+        methods,
+        models,
+        serve,
+        worker,
+        tokens,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="faultcast")

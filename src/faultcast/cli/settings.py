@@ -1,6 +1,7 @@
 """Defaults for the flags, from ``faultcast.toml`` or ``[tool.faultcast]`` in ``pyproject.toml``."""
 
 import tomllib
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,6 +15,7 @@ _PER_COMMAND = {"output", "html"}
 # A cloned repository must not send its reader to a cluster, which could run code in return.
 # Nor may it choose where a token goes, where models come from, or who can reach a server.
 _ONLY_TYPED = {"scheduler", "server", "registry", "database", "host"}
+_ONLY_TYPED |= {"repo", "staged", "worktree", "pr-labels"}  # they say what is under review
 _NOT_INHERITED = {
     "predict": {"label", "id"},  # a model remembers them, and the next release may have no label
     "reproduce": {"repeats", "trials"},  # a paper has its own
@@ -22,7 +24,37 @@ _NOT_INHERITED = {
 
 def apply_settings(ctx: click.Context) -> None:
     """Check the whole settings file, and make its values the commands' defaults."""
-    path, document = _find()
+    if ctx.invoked_subcommand == "review":  # the file here may be part of the change under review
+        return
+    path, document = _find(
+        _up_to_root(), lambda file: file.read_bytes() if file.is_file() else None
+    )
+    ctx.default_map = {
+        name: {option.name: _as_typed(path, key, option, value) for key, option, value in given}
+        for name, given in _by_command(ctx, path, document).items()
+    }
+
+
+def stored_settings(
+    ctx: click.Context, folder: str, read: Callable[[str], bytes | None]
+) -> dict[Any, Any]:
+    """One command's settings in a revision, with paths from its root, as ``read`` takes them."""
+    path, document = _find(
+        [Path(folder), *Path(folder).parents], lambda file: read(file.as_posix())
+    )
+    return {
+        option.name: Path(folder, str(value))
+        if isinstance(option.type, click.Path)
+        else _as_typed(path, key, option, value)
+        for key, option, value in _by_command(ctx.find_root(), path, document)[
+            str(ctx.command.name)
+        ]
+    }
+
+
+def _by_command(
+    ctx: click.Context, path: Path, document: dict[str, Any]
+) -> dict[str, list[tuple[str, click.Option, Any]]]:
     commands = cast(click.Group, ctx.command).commands
     flags = {name: _flags(command) for name, command in commands.items()}
     shared = {flag for known in flags.values() for flag in known} - _PER_COMMAND
@@ -34,33 +66,39 @@ def apply_settings(ctx: click.Context) -> None:
     sections = {name: _table(path, name, document.pop(name, {})) for name in commands}
     top = _known(path, document, shared | {*commands, "steps"}, "")
 
-    ctx.default_map = {}
+    given = {}
     for name, known in flags.items():
         inherited = known.keys() - _NOT_INHERITED.get(name, set())
         values = {key: value for key, value in top.items() if key in inherited}
         values |= _known(path, sections[name], set(known), f" under [{name}]")
-        ctx.default_map[name] = {
-            known[key].name: _as_typed(path, key, known[key], value)
-            for key, value in values.items()
-        }
+        given[name] = [(key, known[key], value) for key, value in values.items()]
+    return given
 
 
-def _find() -> tuple[Path, dict[str, Any]]:
-    """The nearest settings, from the working folder up to the root of its repository."""
+def _up_to_root() -> Iterator[Path]:
+    """From the working folder up to the root of its repository."""
     for folder in (Path.cwd(), *Path.cwd().parents):
-        if (path := folder / "faultcast.toml").is_file():
-            return path, _read(path)
-        path = folder / "pyproject.toml"
-        if path.is_file() and "faultcast" in (tools := _read(path).get("tool", {})):
-            return path, _table(path, "tool.faultcast", tools["faultcast"])
+        yield folder
         if (folder / ".git").exists():
             break
+
+
+def _find(
+    folders: Iterable[Path], read: Callable[[Path], bytes | None]
+) -> tuple[Path, dict[str, Any]]:
+    """The settings in the first folder that has any."""
+    for folder in folders:
+        if (content := read(path := folder / "faultcast.toml")) is not None:
+            return path, _parse(path, content)
+        path = folder / "pyproject.toml"
+        if "faultcast" in (tools := _parse(path, read(path) or b"").get("tool", {})):
+            return path, _table(path, "tool.faultcast", tools["faultcast"])
     return Path("faultcast.toml"), {}
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _parse(path: Path, content: bytes) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{path} is not valid TOML in UTF-8: {error}.") from error
 

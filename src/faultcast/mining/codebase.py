@@ -10,6 +10,7 @@ from faultcast.errors import RepositoryError
 from faultcast.mining.activity import Activity
 from faultcast.mining.fixes import FixRules
 from faultcast.mining.git import Repository, as_text
+from faultcast.mining.history import History
 from faultcast.mining.selection import TEST_PATTERNS, VENDORED_PATTERNS, Role, Selection
 from faultcast.mining.sources import Sources
 from faultcast.mining.updating import read_history
@@ -55,8 +56,10 @@ class Codebase:
 
     @cached_property
     def activity(self) -> Activity:
-        history = read_history(self.repository, self.tip, self._untraced())
-        return Activity(self.repository, history, self.selection, self.rules)
+        return Activity(self.repository, self.history_of(self.tip), self.selection, self.rules)
+
+    def history_of(self, commit: str) -> History:
+        return read_history(self.repository, commit, self._untraced())
 
     @cached_property
     def sources(self) -> Sources:

@@ -39,14 +39,21 @@ class FixRules:
     listed: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, pattern: str | None = None, file: str | os.PathLike[str] | None = None) -> Self:
+    def of(
+        cls,
+        pattern: str | None = None,
+        file: str | os.PathLike[str] | None = None,
+        content: bytes | None = None,
+    ) -> Self:
+        """``content`` is that of ``file``, if it is not to be read from the disk."""
         try:
             re.compile(pattern or "")
         except (re.error, RecursionError, OverflowError) as error:
             raise SettingsError(
                 f"The fix pattern {pattern!r} is not a regular expression: {error}."
             ) from error
-        return cls(pattern or None, frozenset() if file is None else _read_list(Path(file)))
+        listed = frozenset() if file is None else _read_list(Path(file), content)
+        return cls(pattern or None, listed)
 
     @property
     def are_built_in(self) -> bool:
@@ -67,11 +74,11 @@ class FixRules:
         return {len(entry) for entry in self.listed if _COMMIT_ID.fullmatch(entry)}
 
 
-def _read_list(path: Path) -> frozenset[str]:
+def _read_list(path: Path, content: bytes | None) -> frozenset[str]:
     """The first ticket key or commit id on each line, so that a tracker's CSV export will do."""
-    if path.stat().st_size > _LARGEST_LIST:
+    if (path.stat().st_size if content is None else len(content)) > _LARGEST_LIST:
         raise SettingsError(f"{path} is over 64 MiB, the limit for a list of fixes.")
-    content = path.read_bytes()
+    content = path.read_bytes() if content is None else content
     text = content.decode(json.detect_encoding(content), "replace")  # keys are ASCII
     entries = {_entry(line) for line in text.upper().splitlines()}
     if not (entries := entries - {""}):

@@ -7,8 +7,10 @@ setting, attribute, hook, diff driver or remote exists there, and nothing can be
 
 import hashlib
 import os
+import shutil
 import subprocess
 import tempfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -132,19 +134,28 @@ class Repository:
         answers = self.run("cat-file", "--batch-check=%(objectname)", input=names).decode()
         return [line.split()[0] for line in answers.splitlines() if line.endswith(" missing")]
 
+    def store(self, content: bytes) -> str:
+        """Give the scratch repository a blob. Git itself would touch any copy in the real one."""
+        stored = b"blob %d\0%b" % (len(content), content)
+        blob = hashlib.new(self.hash_name, stored).hexdigest()
+        (folder := self._scratch / "objects" / blob[:2]).mkdir(exist_ok=True)
+        (folder / blob[2:]).write_bytes(zlib.compress(stored, 1))
+        return blob
+
+    def borrow_index(self, index: Path, shared: Iterable[Path]) -> None:
+        """Give the scratch repository a copy of an index, with the times that git relies on."""
+        shutil.copy2(index, self._scratch / "index")
+        for part in shared:
+            shutil.copy2(part, self._scratch)
+
     def set_attributes(self, lines: Iterable[str]) -> None:
         """Give the scratch repository these lines of gitattributes."""
         (self._scratch / "info/attributes").write_bytes("\n".join([*lines, ""]).encode())
 
     def stand_in_for(self, blobs: Iterable[str]) -> None:
         """Let diffs see each absent blob as a binary file of its own, where git would stop."""
-        objects, references = [], []
-        for blob in blobs:
-            content = b"\0" + blob.encode()
-            stand_in = hashlib.new(self.hash_name, b"blob %d\0%b" % (len(content), content))
-            objects.append(b"blob\ndata %d\n%b\n" % (len(content), content))
-            references.append(f"{stand_in.hexdigest()} refs/replace/{blob}\n")
-        self.run("fast-import", "--quiet", input=b"".join(objects))
+        stand_ins = {blob: self.store(b"\0" + blob.encode()) for blob in blobs}
+        references = (f"{stand_in} refs/replace/{blob}\n" for blob, stand_in in stand_ins.items())
         with (self._scratch / "packed-refs").open("ab") as file:
             file.write("".join(references).encode())
 

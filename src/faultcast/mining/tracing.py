@@ -46,7 +46,9 @@ class Tracer:
             **{name: np.frombuffer(flat[name].tobytes(), TABLES[name]) for name in TABLES},
         )
 
-    def add(self, commit: Commit, changes: Sequence[FileChange]) -> None:
+    def add(self, commit: Commit, changes: Sequence[FileChange]) -> list[list[Edit]]:
+        """Gives the edits to each file, or none for a merge."""
+        read: list[list[Edit]] = []
         if len(commit.parents) > 1:
             for change in changes:
                 self._add_merged(change, commit.parents[1:])
@@ -66,6 +68,7 @@ class Tracer:
             (commit.on_mainline, len(commit.parents), commit.committed, commit.authored)
         )
         self._commits.extend((author, verdict, len(self._messages)))
+        return read
 
     def _add_merged(self, change: FileChange, others: Iterable[str]) -> None:
         """A merge only makes a version of a file that both sides changed."""

@@ -16,15 +16,26 @@ from faultcast.mining.tracing import Tracer
 _LISTS, _BYTES = ("ids", "words", "absent"), ("messages", "patches")
 
 
-def read_history(repository: Repository, tip: str, untraced: Sequence[str]) -> History:
-    """The history of the commit ``tip``, without the lines of files that match ``untraced``."""
+def show_lines(repository: Repository, untraced: Sequence[str] = ()) -> list[str]:
+    """Have diffs show the lines of source files alone, but for those that match ``untraced``."""
     suffixes = sorted({suffix for language in LANGUAGES for suffix in language.suffixes})
     attributes = ["* -diff", *(f"*{_any_case(suffix)} diff" for suffix in suffixes)]
     attributes += [f"{pattern} -diff" for pattern in untraced]
     repository.set_attributes(attributes)
+    return attributes
 
-    cache, key = Cache(repository.folder), [attributes, repository.boundary]
-    history = _shared_past(repository, tip, _from_parts(cache.load("history", key)))
+
+def read_history(repository: Repository, tip: str, untraced: Sequence[str]) -> History:
+    """The history of the commit ``tip``, without the lines of files that match ``untraced``.
+
+    A shorter history, such as an old branch's, is kept beside the cached one and not in its place.
+    """
+    cache, key = Cache(repository.folder), [show_lines(repository, untraced), repository.boundary]
+    longest = _from_parts(cache.load("history", key))
+    history = _shared_past(repository, tip, longest)
+    if history.ids[-1:] != [tip]:
+        side = _shared_past(repository, tip, _from_parts(cache.load("side history", key)))
+        history = max(history, side, key=lambda each: len(each.ids))
     if history.ids[-1:] == [tip]:
         return history
 
@@ -37,7 +48,8 @@ def read_history(repository: Repository, tip: str, untraced: Sequence[str]) -> H
             tracer.add(commit, changes)
             advance(1)
     history = tracer.history(absent)
-    cache.save("history", key, _to_parts(history))
+    is_shorter = len(history.ids) < len(longest.ids)
+    cache.save("side history" if is_shorter else "history", key, _to_parts(history))
     return history
 
 

@@ -11,6 +11,7 @@ from faultcast.report import comparison_tables as tables
 from faultcast.report import terminal
 from faultcast.report.comparison_tables import Cell, Grid
 from faultcast.report.exports import as_csv, as_json
+from faultcast.report.markdown import escape_markdown
 from faultcast.report.text import printable
 from faultcast.study.results import Comparison, records
 
@@ -133,10 +134,6 @@ def _provenance(comparison: Comparison) -> list[str]:
         *(f"SHA-256 of {data['name']}: {data['checksum']}" for data in comparison.record["data"]),
         tables.provenance(comparison),
     ]
-
-
-def escape_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$#!@]|:(?=//)|(?<=www)\.", r"\\\g<0>", printable(text))
 
 
 def _latex(text: str) -> str:

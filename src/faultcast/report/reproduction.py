@@ -7,9 +7,10 @@ from rich.console import Group
 
 from faultcast.report import comparison_tables as tables
 from faultcast.report import terminal
-from faultcast.report.comparison import as_markdown, as_terminal, escape_markdown
+from faultcast.report.comparison import as_markdown, as_terminal
 from faultcast.report.comparison_tables import Cell, Grid
 from faultcast.report.exports import as_csv, as_json
+from faultcast.report.markdown import escape_markdown
 from faultcast.report.progress_bars import duration
 from faultcast.report.text import decimal
 from faultcast.study.papers.findings import Exhibit, Findings, Source

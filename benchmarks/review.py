@@ -1,0 +1,121 @@
+"""How well `faultcast review` ranks changes, leave-one-repository-out and forward in time.
+
+python benchmarks/review.py latest     the last two years whose labels are settled
+python benchmarks/review.py earlier    the three years before, on which the model was chosen
+
+Each year is scored by a model that knew only the labels settled when it began, in the repository
+itself and in the others that made its prior.
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from repositories import REPOSITORIES, opened
+
+from faultcast.risk.changes.backtest import share_caught
+from faultcast.risk.changes.examples import HORIZON, Examples, reviewable
+from faultcast.risk.changes.features import YEAR, Past
+from faultcast.risk.changes.model import blend, learn_prior, risk_of
+from faultcast.stats.scores import Outcome
+
+PERIODS = {"latest": (2, 1), "earlier": (5, 4, 3)}  # years before the last settled day
+FEWEST_DEFECTIVE = 10
+
+
+def examples_of(name):
+    with opened(name) as codebase:
+        activity = codebase.activity
+        days, commits = activity.timeline.days, reviewable(activity)
+        commits = commits[days[commits] > days[-1] - 12 * YEAR]
+        return Examples.of(Past(activity), commits, len(days) - 1)
+
+
+def added_anywhere(name, commits):
+    """Added lines as `git log --numstat` counts them, with tests and documents."""
+    with opened(name) as codebase:
+        repository, history = codebase.repository, codebase.activity.history
+        ids = [history.ids[commit] for commit in commits]
+        asked = "".join(f"{id}\n" for id in ids).encode()
+        command = "diff-tree", "--stdin", "--root", "--always", "-r"
+        entries = repository.run(*command, "--raw", input=asked).decode(errors="replace")
+        sides = (line.split()[2:4] for line in entries.split("\n") if line[:1] == ":")
+        repository.stand_in_for(
+            repository.absent({b for pair in sides for b in pair if int(b, 16)})
+        )
+        repository.set_attributes([])
+        added = []
+        for line in repository.run(*command, "-M", "--numstat", input=asked).splitlines():
+            if b"\t" not in line:
+                added.append(0)
+            elif not line.startswith(b"-"):
+                added[-1] += int(line.split()[0])
+        return np.array(added, float)
+
+
+def forecasts(name, everything, years):
+    own, folds = everything[name], []
+    for year in years:
+        start = own.day[-1] - HORIZON - year * YEAR
+        prior = learn_prior([e.settled_by(start) for n, e in everything.items() if n != name])
+        tested = own[(own.day > start) & (own.day <= start + YEAR)]
+        columns = {"commit": tested.commit, "defective": tested.defective, "fold": year}
+        columns |= {"code": tested.changes_code, "source_lines": tested.added}
+        columns |= {"risk": risk_of(tested, blend(prior, own, start))}
+        folds.append(pd.DataFrame(columns | {"prior": risk_of(tested, prior.form)}))
+    frame = pd.concat(folds, ignore_index=True)
+    return frame.assign(lines=added_anywhere(name, frame.commit))
+
+
+def auc(frame, score, similar=None):
+    """Changes are compared within their year, and within their tenth by ``similar``."""
+    fold = frame.fold.to_numpy()
+    if similar:
+        edges = frame[similar].quantile(np.arange(1, 10) / 10)
+        fold = 10 * fold + np.searchsorted(edges, frame[similar])
+    pairs = wins = 0
+    for _, part in Outcome(
+        *[frame[c].to_numpy() for c in ("defective", score, "code")], fold=fold
+    ).parts:
+        if n := part.defective.sum() * (~part.defective).sum():
+            pairs, wins = pairs + n, wins + n * part.scores()["auc"]
+    return wins / pairs
+
+
+def measures(frame):
+    code, defective = frame[frame.code], frame.defective.to_numpy()
+    scores = "risk", "prior", "lines", "source_lines"
+    return {
+        ("", "changes"): len(frame),
+        ("", "fixed"): defective.sum(),
+        **{("AUC, all", score): auc(frame, score) for score in scores},
+        **{("AUC, code", score): auc(code, score) for score in scores},
+        ("similar lines", "all"): auc(frame, "risk", "lines"),
+        ("similar lines", "code"): auc(code, "risk", "lines"),
+        ("similar source lines", "code"): auc(code, "risk", "source_lines"),
+        **{
+            ("top 10% holds", score): share_caught(frame[score].to_numpy(), defective, 0.1)
+            for score in scores
+        },
+    }
+
+
+def accuracy(period):
+    everything = {name: examples_of(name) for name in REPOSITORIES}
+    frames = {name: forecasts(name, everything, PERIODS[period]) for name in REPOSITORIES}
+    enough = {n: f for n, f in frames.items() if f.defective.sum() >= FEWEST_DEFECTIVE}
+    table = pd.DataFrame({name: measures(frame) for name, frame in enough.items()}).T
+    print(pd.concat([table, table.mean().to_frame("mean").T]).round(3).to_string())
+    print("Too few repaired changes:", ", ".join(frames.keys() - enough.keys()) or "none")
+    for rows in "AUC, all", "AUC, code":
+        for baseline in "lines", "source_lines":
+            gain = table[rows, "risk"] - table[rows, baseline]
+            summary = f"{gain.mean():+.3f} ± {gain.sem():.3f}, ahead in {(gain > 0).sum()}"
+            print(f"{rows}, over {baseline}: {summary} of {len(gain)}")
+    code = pd.concat(frames.values()).query("code")
+    bands = code.groupby(pd.cut(code.risk, [0, 0.05, 0.1, 0.2, 0.3, 0.5, 1]), observed=True)
+    print(bands.agg(n=("risk", "size"), said=("risk", "mean"), fixed=("defective", "mean")))
+
+
+if __name__ == "__main__":
+    accuracy(sys.argv[1])

@@ -1,0 +1,80 @@
+"""What is not committed yet, as the index of the scratch repository."""
+
+import os
+from pathlib import Path
+
+from faultcast.errors import RepositoryError
+from faultcast.mining.git import FILE_MODES, Repository, as_text
+from faultcast.mining.screening import MAX_BYTES
+
+
+def has_checkout(repository: Repository) -> bool:
+    return repository.ask("rev-parse", "--is-inside-work-tree").strip() == b"true"
+
+
+class Checkout:
+    """A work tree. The scratch repository starts with a copy of its index.
+
+    Attributes
+    ----------
+    merging
+        The commits that are being merged into it.
+    """
+
+    def __init__(self, repository: Repository) -> None:
+        if not has_checkout(repository):
+            raise RepositoryError(
+                f"{repository.path} has no work tree, so nothing in it is uncommitted. Name a "
+                "commit or a range."
+            )
+        self._repository = repository
+        self.root = locate(repository, "--show-toplevel")
+        folder = locate(repository, "--absolute-git-dir")
+        # For the hooks of `git commit -a` or `git commit FILE`, git makes an index of its own.
+        hooks = (self.root / os.environ.get("GIT_INDEX_FILE", "")).resolve()
+        if (index := hooks if hooks.parent == folder else folder / "index").is_file():
+            repository.borrow_index(index, folder.glob("sharedindex.*"))
+        heads = folder / "MERGE_HEAD"
+        self.merging = heads.read_text().split() if heads.exists() else []
+
+    def require_resolved(self) -> None:
+        if conflicts := self._list("--unmerged"):
+            path = as_text(conflicts[0].partition(b"\t")[2])
+            raise RepositoryError(f"{path} has a conflict. Resolve it, and stage it with git add.")
+
+    def stage_everything(self) -> None:
+        """As ``git add --all`` would, with no filter run, and no ignore file from outside."""
+        excludes = self._repository.folder / "info/exclude"
+        ignoring = ["--exclude-standard", *[f"--exclude-from={excludes}"] * excludes.is_file()]
+        staged = {
+            path: facts.split()[:2]
+            for facts, path in (entry.split(b"\t", 1) for entry in self._list("--stage"))
+        }
+        entries = []
+        for path in dict.fromkeys(self._list("--modified", "--others", *ignoring)):
+            file, (mode, blob) = self.root / os.fsdecode(path), staged.get(path, (b"100644", b""))
+            if file.is_file() and file.resolve() == file:
+                mode = mode if mode in FILE_MODES else FILE_MODES[0]
+                entries.append(b"%b %b\t%b\0" % (mode, self._store(file, blob).encode(), path))
+            elif blob:
+                entries.insert(0, b"0 %b\t%b\0" % (blob, path))
+        self._git("update-index", "--replace", "-z", "--index-info", input=b"".join(entries))
+
+    def _store(self, file: Path, staged: bytes) -> str:
+        with file.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)  # enough to show that it is too large
+        if b"\r\n" in content and b"\r\n" not in (self._repository.read(staged.decode()) or b""):
+            content = content.replace(b"\r\n", b"\n")  # as core.autocrlf would
+        return self._repository.store(content)
+
+    def _list(self, *options: str) -> list[bytes]:
+        return self._git("ls-files", "-z", *options).split(b"\0")[:-1]
+
+    def _git(self, *arguments: str, input: bytes = b"") -> bytes:
+        inside = "-C", str(self.root), "-c", "core.bare=false"
+        return self._repository.run(*inside, *arguments, input=input, GIT_WORK_TREE=str(self.root))
+
+
+def locate(repository: Repository, option: str) -> Path:
+    """The folder that an option of ``git rev-parse`` names."""
+    return Path(os.fsdecode(repository.ask("rev-parse", option).removesuffix(b"\n"))).resolve()

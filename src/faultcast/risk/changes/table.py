@@ -1,0 +1,61 @@
+"""A repository's commits as a labelled table."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from faultcast.errors import RepositoryError
+from faultcast.mining.activity import Activity, Numbers
+from faultcast.mining.codebase import Codebase
+from faultcast.mining.partners import Partners
+from faultcast.mining.timeline import as_date
+from faultcast.risk.changes.examples import HORIZON, Examples, reviewable
+from faultcast.risk.changes.features import FEATURES, Past
+
+
+def commit_table(codebase: Codebase, horizon: int = HORIZON) -> pd.DataFrame:
+    """A row for each commit that is ``horizon`` days old, and whether a fix repaired it in them.
+
+    ``date`` is when it landed, and ``label_known`` when those days ended. If a subfolder was
+    opened, only the commits that touch it are listed.
+    """
+    activity = codebase.activity
+    history, days = activity.history, activity.timeline.days
+    commits = reviewable(activity)
+    if prefix := codebase.repository.prefix:
+        inside = np.array([word.startswith(prefix) for word in history.words])
+        commits = np.intersect1d(
+            commits, history.changes["commit"][inside[history.changes["path"]]]
+        )
+    if not len(commits := commits[days[commits] + horizon <= days[-1]]):
+        raise RepositoryError(
+            f"No commit is {horizon} days older than the last one, so none has had the time to be "
+            "found out. Mine a longer history."
+        )
+    past = Past(activity)
+    examples = Examples.of(past, commits, len(days) - 1)
+    table = pd.DataFrame(
+        {
+            "commit": [history.ids[commit] for commit in commits.tolist()],
+            "date": list(map(as_date, examples.day)),
+            "label_known": list(map(as_date, examples.day + horizon)),
+            "lines_added": examples.added,
+            **dict(zip(FEATURES, examples.features.round(3).T, strict=True)),
+            "missing_partners": _count_missing_partners(activity, commits, past.n_before),
+            "experience": activity.experience[commits],
+            "defective": (examples.repaired_after <= horizon).astype(int),
+        }
+    )
+    counts = [name for name, column in table.select_dtypes(float).items() if not any(column % 1)]
+    return table.astype(dict.fromkeys(counts, int))
+
+
+def _count_missing_partners(activity: Activity, commits: Numbers, n_before: Numbers) -> list[int]:
+    partners, files = Partners(activity), defaultdict(set)
+    for commit, file in activity.history.changes[activity.effective][["commit", "file"]].tolist():
+        files[commit].add(file)
+    return [
+        len({found.partner for found in partners.missing(files[commit], n_before[commit])})
+        for commit in commits.tolist()
+    ]
