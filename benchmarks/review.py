@@ -2,16 +2,21 @@
 
 python benchmarks/review.py latest     the last two years whose labels are settled
 python benchmarks/review.py earlier    the three years before, on which the model was chosen
+python benchmarks/review.py speed [REPOWISE]    whole commands, beside that program if it is given
 
 Each year is scored by a model that knew only the labels settled when it began, in the repository
 itself and in the others that made its prior.
 """
 
+import os
+import subprocess
 import sys
+import tempfile
+import time
 
 import numpy as np
 import pandas as pd
-from repositories import REPOSITORIES, opened
+from repositories import REPOSITORIES, opened, path_of
 
 from faultcast.risk.changes.backtest import share_caught
 from faultcast.risk.changes.examples import HORIZON, Examples, reviewable
@@ -117,5 +122,31 @@ def accuracy(period):
     print(bands.agg(n=("risk", "size"), said=("risk", "mean"), fixed=("defective", "mean")))
 
 
+def speed(repowise=None):
+    """Seconds for the last five commits to code on the mainline, each with its base just moved."""
+    quiet = os.environ | {"DO_NOT_TRACK": "1", "REPOWISE_TELEMETRY_DISABLED": "1"}
+
+    def seconds(*command, folder=None):
+        start = time.perf_counter()
+        subprocess.run(command, cwd=folder, env=quiet, check=True, capture_output=True)
+        return time.perf_counter() - start
+
+    for name in "pallets/flask", "pytest-dev/pytest", "curl/curl":
+        with opened(name) as codebase:
+            activity, ids = codebase.activity, codebase.activity.history.ids
+            landed = np.unique(activity.timeline.landing[activity.n_files > 0])[-5:]
+        with tempfile.TemporaryDirectory() as clone:
+            subprocess.run(["git", "clone", "-q", "--shared", path_of(name), clone], check=True)
+            review = [sys.executable, "-m", "faultcast", "review", "--repo"]
+            times = {"base moved": [], "same base": [], "repowise": []}
+            for change in (f"{ids[commit]}~..{ids[commit]}" for commit in landed):
+                seconds(*review, path_of(name), f"{change[:40]}~2..{change[:40]}~2")
+                times["base moved"].append(seconds(*review, path_of(name), change))
+                times["same base"].append(seconds(*review, path_of(name), change))
+                if repowise:
+                    times["repowise"].append(seconds(repowise, "risk", change, folder=clone))
+        print(name, {k: f"{np.median(v):.2f} (to {max(v):.2f})" for k, v in times.items() if v})
+
+
 if __name__ == "__main__":
-    accuracy(sys.argv[1])
+    speed(*sys.argv[2:]) if sys.argv[1] == "speed" else accuracy(sys.argv[1])

@@ -7,6 +7,13 @@ from faultcast.errors import RepositoryError
 from faultcast.mining.git import FILE_MODES, Repository, as_text
 from faultcast.mining.screening import MAX_BYTES
 
+_SPARSE = b"sdir\0\0\0\0"  # the extension that marks an index as sparse
+_KEEP_SPARSE = [
+    word
+    for setting in ("index.sparse", "core.sparseCheckout", "core.sparseCheckoutCone")
+    for word in ("-c", setting)
+]
+
 
 def has_checkout(repository: Repository) -> bool:
     return repository.ask("rev-parse", "--is-inside-work-tree").strip() == b"true"
@@ -33,7 +40,12 @@ class Checkout:
         # For the hooks of `git commit -a` or `git commit FILE`, git makes an index of its own.
         hooks = (self.root / os.environ.get("GIT_INDEX_FILE", "")).resolve()
         if (index := hooks if hooks.parent == folder else folder / "index").is_file():
-            repository.borrow_index(index, folder.glob("sharedindex.*"))
+            copy = repository.borrow(index, "index")
+            for shared in folder.glob("sharedindex.*"):
+                repository.borrow(shared, shared.name)
+            if (cone := folder / "info/sparse-checkout").is_file() and _SPARSE in copy.read_bytes():
+                repository.borrow(cone, "info/sparse-checkout")
+                self._fill_in(copy)
         heads = folder / "MERGE_HEAD"
         self.merging = heads.read_text().split() if heads.exists() else []
 
@@ -59,6 +71,22 @@ class Checkout:
             elif blob:
                 entries.insert(0, b"0 %b\t%b\0" % (blob, path))
         self._git("update-index", "--replace", "-z", "--index-info", input=b"".join(entries))
+
+    def _fill_in(self, index: Path) -> None:
+        """List the folders of a sparse index. Git would touch the real repository's trees."""
+        listing = self._git(*_KEEP_SPARSE, "ls-files", "-z", "--sparse", "--stage", "-t")
+        entries, absent = [], []
+        for entry in listing.split(b"\0")[:-1]:
+            facts, path = entry[2:].split(b"\t", 1)
+            inside = [entry[2:]]
+            if path.endswith(b"/"):
+                tree = self._repository.run("ls-tree", "-rz", facts.split()[1].decode())
+                inside = [each.replace(b"\t", b"\t" + path, 1) for each in tree.split(b"\0")[:-1]]
+            entries += inside
+            absent += [each.split(b"\t", 1)[1] for each in inside if entry.startswith(b"S")]
+        index.unlink()
+        self._git("update-index", "-z", "--index-info", input=b"\0".join([*entries, b""]))
+        self._git("update-index", "-z", "--skip-worktree", "--stdin", input=b"\0".join(absent))
 
     def _store(self, file: Path, staged: bytes) -> str:
         with file.open("rb") as stream:

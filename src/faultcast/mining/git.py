@@ -142,11 +142,9 @@ class Repository:
         (folder / blob[2:]).write_bytes(zlib.compress(stored, 1))
         return blob
 
-    def borrow_index(self, index: Path, shared: Iterable[Path]) -> None:
-        """Give the scratch repository a copy of an index, with the times that git relies on."""
-        shutil.copy2(index, self._scratch / "index")
-        for part in shared:
-            shutil.copy2(part, self._scratch)
+    def borrow(self, file: Path, name: str) -> Path:
+        """Give the scratch repository a copy of a file, with the times that git relies on."""
+        return Path(shutil.copy2(file, self._scratch / name))
 
     def set_attributes(self, lines: Iterable[str]) -> None:
         """Give the scratch repository these lines of gitattributes."""

@@ -40,6 +40,7 @@ FEATURES = {  # and how each is gathered over the files
 }
 YEAR = 365
 CHANGE_HALF_LIFE, FIX_HALF_LIFE = 60, YEAR
+_GENERATIONS = 8  # of the lines that a line replaced
 _DEEPEST = 40
 _NEARBY = np.arange(-10, 11)  # about a function's length, without parsing every past version
 
@@ -119,9 +120,15 @@ class Past:
         }
 
     def writers(self, lines: list[Numbers], commit: Numbers) -> tuple[Numbers, Numbers]:
-        """Distinct pairs of a set of lines and an earlier commit that wrote some of its code."""
+        """Distinct pairs of a set of lines and an earlier commit that wrote code in its place."""
         row = np.repeat(np.arange(len(lines)), np.array([len(each) for each in lines], np.intp))
-        origin = self.origin[np.concatenate([np.zeros(0, np.intp), *lines])]
+        line = np.concatenate([np.zeros(0, np.intp), *lines])
+        generations = [(row, line)]
+        for _ in range(_GENERATIONS):
+            line = self._replaced[line]
+            generations.append((row := row[line != NONE], line := line[line != NONE]))
+        row, line = map(np.concatenate, zip(*generations, strict=True))
+        origin = self.origin[line]
         row, writer = row[origin != NONE], self._changes["commit"][origin[origin != NONE]]
         is_past = (writer < self.n_before[commit[row]]) & ~self.activity.is_cut[writer]
         pairs = np.unique(row[is_past] << 32 | self.activity.work[writer[is_past]])
@@ -139,6 +146,16 @@ class Past:
             is_touched[touched[start:end]] = False
             around.append(lines[np.unique(near.clip(0, len(lines) - 1))])
         return around
+
+    @cached_property
+    def _replaced(self) -> Numbers:
+        """For each line, the one whose place it took."""
+        links = self.activity.history.links
+        ended = links["kind"] & int(Link.DIED) > 0
+        old, new = links["old"][ended], links["new"][ended]
+        replaced = np.full(len(self.origin), NONE)
+        replaced[new[old < new]] = old[old < new]
+        return replaced
 
     @cached_property
     def _logic(self) -> tuple[Numbers, Numbers]:
