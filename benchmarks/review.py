@@ -124,7 +124,7 @@ def accuracy(period):
 
 def speed(repowise=None):
     """Seconds for the last five commits to code on the mainline, each with its base just moved."""
-    quiet = os.environ | {"DO_NOT_TRACK": "1", "REPOWISE_TELEMETRY_DISABLED": "1"}
+    quiet = os.environ | {"DO_NOT_TRACK": "1"}
 
     def seconds(*command, folder=None):
         start = time.perf_counter()

@@ -21,7 +21,7 @@ def state_of(folder):
 @pytest.fixture
 def busy(repo):
     """With a file in each state."""
-    names = "staged.py edited.py gone.py lib/same.py".split()
+    names = ["staged.py", "edited.py", "gone.py", "lib/same.py"]
     repo.commit("Start", {name: f"a = '{name}'\n" for name in names} | {".gitignore": "out.py\n"})
     repo.write({"staged.py": "a = 2\n", "meant.py": "b = 1\n"})
     repo.git("add", "staged.py")
