@@ -1,12 +1,13 @@
 """Measuring many files, on several cores when that pays."""
 
-import signal
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from itertools import chain, islice, starmap
 
 from faultcast.errors import FaultcastError
+from faultcast.lifeline import follow_parent
 from faultcast.mining.languages import Language
 from faultcast.mining.metrics import measure_source
 from faultcast.mining.source import METRICS_FORMAT, Source
@@ -53,10 +54,7 @@ def _in_processes(batches: Iterator[list[Item]], n_workers: int) -> Iterator[byt
     """The parser holds the GIL. loky's workers, unlike spawned ones, do not rerun the script."""
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-    ignore_ctrl_c = signal.SIGINT, signal.SIG_IGN  # it is the parent's to handle
-    pool = ProcessPoolExecutor(
-        n_workers, initializer=signal.signal, initargs=ignore_ctrl_c, timeout=60
-    )
+    pool = ProcessPoolExecutor(n_workers, initializer=follow_parent, initargs=(os.getpid(),))
     pending: deque[Future[list[bytes]]] = deque()
     try:
         for batch in batches:

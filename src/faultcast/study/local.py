@@ -13,8 +13,8 @@ import joblib
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from faultcast.errors import SettingsError
+from faultcast.lifeline import follow_parent, scratch_folders
 from faultcast.study.jobs import Cargo, Job, Work
-from faultcast.study.lifeline import follow_parent, scratch_folders
 from faultcast.study.store import Result, Store
 
 DIED = "Its process died, perhaps for lack of memory."

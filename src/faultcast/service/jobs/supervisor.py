@@ -14,7 +14,7 @@ from faultcast.service.database import Database, new_id
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # The lifeline comes before the slow imports. -P keeps the working folder's code from being run.
 _START = (
-    "import sys; from faultcast.study.lifeline import follow_parent; "
+    "import sys; from faultcast.lifeline import follow_parent; "
     "follow_parent(int(sys.argv[1])); from faultcast.service.jobs.{} import main; "
     "main(*sys.argv[2:])"
 )
