@@ -22,12 +22,14 @@ import json, os, sys
 from pydriller import Git
 git, spent = Git(sys.argv[1]), lambda: sum(os.times()[:4])
 start = spent()
+messages = [commit.msg for commit in git.get_list_commits()]
+listed = spent()
 for fix in sys.argv[2:]:
     commit = git.get_commit(fix)
     for file in commit.modified_files:
         if (file.new_path or "").endswith(".py") and "test" not in file.new_path.split("/")[0]:
             git.get_commits_last_modified_lines(commit, file)
-print(json.dumps(spent() - start))
+print(json.dumps([listed - start, spent() - listed]))
 """
 
 
@@ -71,9 +73,9 @@ def blame():
     print(f"{len(pooled):,} lines: {pooled.mean():.1%} pooled, {mean:.1%} as a mean")
 
 
-def pydriller(python, n_fixes=40):
-    """CPU seconds with git's. PyDriller's are scaled up from a sample, and leave out its walk."""
-    for name in "pallets/flask", "pytest-dev/pytest":
+def pydriller(python, n_fixes=100):
+    """CPU seconds with git's. PyDriller reads every message, but blames only a sample."""
+    for name in "pallets/flask", "pytest-dev/pytest", "sphinx-doc/sphinx":
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["FAULTCAST_CACHE"] = scratch
             start = sum(os.times()[:4])
@@ -84,7 +86,8 @@ def pydriller(python, n_fixes=40):
             clone = f"{scratch}/clone"  # PyDriller writes to the repository's configuration
             subprocess.run(["git", "clone", "-q", "--shared", path_of(name), clone], check=True)
             command = [python, "-c", PEER, clone, *(activity.history.ids[fix] for fix in sample)]
-            theirs = json.loads(subprocess.check_output(command)) * total / len(sample)
+            listing, blaming = json.loads(subprocess.check_output(command))
+            theirs = listing + blaming * total / len(sample)
         print(
             f"{name}: {total:,} fixes, {ours:.1f} against {theirs:.0f}, {theirs / ours:.0f} times"
         )

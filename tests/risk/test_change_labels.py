@@ -1,5 +1,7 @@
 """SZZ labels, the table of commits, and the model and backtest that are made from them."""
 
+import textwrap
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -39,6 +41,19 @@ def test_a_fix_is_traced_through_layout_comments_moves_and_renames(repo):
     repo.commit("Fix the mean", {"c.py": text.replace("//", "/")})
 
     assert defective(repo) == [slip]
+
+
+def test_a_block_keeps_its_origin_when_git_matches_its_braces_askew(repo):
+    text = "".join(
+        f"void f{n}()\n{{\n    if (a)\n    {{\n        g({n});\n    }}\n}}\n" for n in range(4)
+    )
+    slip = repo.commit("Start", {"a.cpp": text})
+    nested = f"namespace app {{\n{textwrap.indent(text, '    ')}}}\n"
+    nest = repo.commit("Nest it", {"a.cpp": nested})
+    repo.commit("Fix the call", {"a.cpp": nested.replace("g(2)", "g(5)")})
+
+    assert defective(repo) == [slip]
+    assert list(table_of(repo).loc[nest, ["lines_written", "lines_moved"]]) == [2, 0]
 
 
 def test_a_fix_that_only_inserts_goes_to_the_line_beside_it(repo):

@@ -16,7 +16,7 @@ from faultcast import progress
 from faultcast._version import __version__
 from faultcast.files import cache_folder, write_atomically
 
-FORMAT = 1  # raise it when the same commits would be read or learned from differently
+FORMAT = 2  # raise it when the same commits would be read or learned from differently
 
 
 class Cache:

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -16,6 +17,7 @@ from faultcast.mining.lineage import Lineage, id_at
 from faultcast.mining.log import Commit
 from faultcast.mining.messages import why_fix
 from faultcast.mining.patches import FileChange, Hunk
+from faultcast.mining.realigning import rejoin
 from faultcast.mining.versions import NONE
 
 
@@ -109,9 +111,9 @@ class Tracer:
 
     def _read_hunks(self, change: FileChange, lexer: Lexer, ids: Sequence[int]) -> Iterator[Edit]:
         """A hunk that opens or closes a comment changes the lines below, so they are read too."""
-        hunks = list(change.hunks())[::-1]
+        content = cache(lambda: _split(self._repository.read(change.blob) or b""))
+        hunks = list(rejoin(list(change.hunks()), content))[::-1]
         carried: int | None = None
-        content: list[bytes] = []
         while hunks:
             hunk = hunks.pop()
             old_state = self._lineage.state(id_at(ids, hunk.old_start - 1))
@@ -129,9 +131,8 @@ class Tracer:
             new_state = new.states[-1] if new.states else new_state
             carried = new_state if max(old_state, CONTINUED) != max(new_state, CONTINUED) else None
             if carried is not None and change.blob and change.old_blob:
-                content = content or _split(self._repository.read(change.blob) or b"")
-                stop = min(hunks[-1].new_start if hunks else len(content), new_end + 50)
-                if gap := b"".join(b"\n" + line for line in content[new_end:stop]):
+                stop = min(hunks[-1].new_start if hunks else len(content()), new_end + 50)
+                if gap := b"".join(b"\n" + line for line in content()[new_end:stop]):
                     hunks.append(Hunk(old_end, new_end, gap, gap))
 
     def _record(
