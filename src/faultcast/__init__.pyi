@@ -8,5 +8,6 @@ from .model.classifier import DefectClassifier as DefectClassifier
 from .model.storage import load_model as load_model
 from .model.training import train as train
 from .risk.changes.reviewing import review as review
+from .risk.forecast.scanning import scan as scan
 from .study.comparison import compare as compare
 from .tables import load_table as load_table

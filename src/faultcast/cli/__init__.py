@@ -20,6 +20,7 @@ from faultcast.cli.models import models
 from faultcast.cli.predict import predict
 from faultcast.cli.reproduce import reproduce
 from faultcast.cli.review import review
+from faultcast.cli.scan import scan
 from faultcast.cli.serve import serve, worker
 from faultcast.cli.settings import apply_settings
 from faultcast.cli.tokens import tokens
@@ -63,6 +64,7 @@ def _fail(message: str) -> NoReturn:
 @click.group(
     cls=_Commands,
     commands=[
+        scan,
         review,
         train,
         predict,

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from faultcast.mining.fixes import NO_FIX, FixRules, find_fixes
 from faultcast.mining.git import Repository
-from faultcast.mining.history import History
+from faultcast.mining.history import History, Link, follow
 from faultcast.mining.messages import is_bot
 from faultcast.mining.selection import Role, Selection
 from faultcast.mining.timeline import Timeline
-from faultcast.mining.versions import Versions
+from faultcast.mining.versions import UNKNOWN_LINE, Versions
 
 Numbers = NDArray[np.intp]
 _CONTACT = re.compile(r"(.*) <(.*)>", re.DOTALL)
@@ -73,6 +73,15 @@ class Activity:
     def link_changes(self) -> Numbers:
         """The change of each link, laid out for searching."""
         return self.history.links["change"].astype(np.intp)
+
+    @cached_property
+    def first_written(self) -> Numbers:
+        """For each line, the one that first held its code, before any move or reformatting."""
+        links = self.history.links
+        kept = links[(links["kind"] & Link.KEPT > 0) & (links["old"] != UNKNOWN_LINE)]
+        step = np.arange(len(self.history.lines))
+        step[kept["new"]] = kept["old"]
+        return follow(step)
 
     @cached_property
     def work(self) -> Numbers:

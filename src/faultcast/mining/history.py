@@ -49,6 +49,15 @@ class Link(IntFlag):
     KEPT = 8  # the new line holds the old one's code, moved or dressed differently
 
 
+def follow(step: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Make each line's step lead to the end of its chain, by doubling, in place."""
+    moving = np.flatnonzero(step[step] != step)
+    for _ in range(16):  # only lines that two branches left to each other would go on for longer
+        step[moving] = reached = step[step[moving]]
+        moving = moving[step[reached] != reached]
+    return step
+
+
 def blob_key(blob: str) -> int:
     """Enough of a blob's id to tell one file's versions apart. No blob gives 0."""
     return int(blob[:15] or "0", 16)

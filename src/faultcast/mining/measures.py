@@ -13,7 +13,7 @@ from faultcast.errors import DataError, check_choice
 from faultcast.mining.folders import StrPath, list_folder, read_file, selection_of, unreadable
 from faultcast.mining.languages import Language, language_of
 from faultcast.mining.measuring import measure_many
-from faultcast.mining.selection import Role
+from faultcast.mining.selection import Role, nothing_to_measure
 from faultcast.mining.source import METRICS, Source
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def measure(
         raise DataError(f"{path} is not a folder or a file. Give the path of your source code.")
     _measure_files(root, chosen, measures, n_jobs)
     if not measures.sources:
-        raise DataError(_why_empty(measures))
+        raise nothing_to_measure(measures.name, measures.skipped, measures.left_out)
     return measures
 
 
@@ -166,14 +166,3 @@ def _measure_files(root: Path, files: list[str], measures: Measures, n_jobs: int
             else:
                 measures.sources[waiting.popleft()] = source
             advance(1)
-
-
-def _why_empty(measures: Measures) -> str:
-    start = f"There is nothing to measure in {measures.name}"
-    if measures.skipped:
-        path, why = next(iter(measures.skipped.items()))
-        return f"{start}: {path} is {why}. Give a folder or file of readable, handwritten code."
-    if measures.left_out:
-        kinds = " or ".join(sorted(measures.left_out))
-        return f"{start}: all of it is {kinds} code. Change --include or --exclude to keep some."
-    return f"{start}: no file there ends as source code does. Give the folder that holds your code."

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from functools import lru_cache
 
-from faultcast.errors import SettingsError
+from faultcast.errors import DataError, SettingsError
 from faultcast.mining.attributes import Attributes
 from faultcast.mining.languages import language_of
 
@@ -119,6 +119,20 @@ class Selection:
         if language_of(path) is None:
             return role if role is Role.TEST else Role.OTHER
         return Role.SOURCE if self._is_included(path) else role
+
+
+def nothing_to_measure(
+    where: object, skipped: Mapping[str, str], left_out: Iterable[Role]
+) -> DataError:
+    """Says why a folder turned out to hold no source code."""
+    if skipped:
+        path, why = next(iter(skipped.items()))
+        cause = f"{path} is {why}. Give a folder or file of readable, handwritten code."
+    elif kinds := " or ".join(sorted(left_out)):
+        cause = f"all of it is {kinds} code. Change --include or --exclude to keep some."
+    else:
+        cause = "no file there holds source code. Give the folder that holds your code."
+    return DataError(f"There is nothing to measure in {where}: {cause}")
 
 
 def _default_roles(path: str) -> frozenset[Role]:

@@ -1,5 +1,6 @@
 """Which commits touched a snapshot's files and places, before it and after."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,9 @@ from numpy.typing import NDArray
 
 from faultcast.mining.activity import Activity, Numbers
 from faultcast.mining.fixes import NO_FIX
-from faultcast.mining.history import Link, blob_key
+from faultcast.mining.history import Link, blob_key, follow
 from faultcast.mining.snapshot import Snapshot
 from faultcast.mining.versions import NONE, UNKNOWN_LINE
-
-_LONGEST_CHAIN = 16  # in doublings; only lines that two branches left to each other go on longer
 
 
 class Touches(NamedTuple):
@@ -73,6 +72,7 @@ class Bearings:
                 number
             )
 
+    @cached_property
     def past(self) -> tuple[Touches, Touches]:
         """The changes to the code of each file, and of each place, up to the snapshot."""
         return self._touches(0, self._n_changes, "new")
@@ -118,10 +118,6 @@ class Bearings:
         born = after["kind"] & Link.BORN > 0
         step[after["new"][born]] = after["old"][born]
         step[self.lines], step[UNKNOWN_LINE] = self.lines, UNKNOWN_LINE
-        moving = np.flatnonzero(step[step] != step)
-        for _ in range(_LONGEST_CHAIN):
-            step[moving] = reached = step[step[moving]]
-            moving = moving[step[reached] != reached]
         place = np.full(len(step), NONE)
         place[self.lines], place[UNKNOWN_LINE] = self.place_of_line, NONE
-        return place[step[lines]]
+        return place[follow(step)[lines]]

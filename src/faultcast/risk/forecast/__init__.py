@@ -1,0 +1,1 @@
+"""Which files and functions the next half year's fixes will land in."""
