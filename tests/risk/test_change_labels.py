@@ -45,7 +45,7 @@ def test_a_fix_is_traced_through_layout_comments_moves_and_renames(repo):
 
 def test_a_block_keeps_its_origin_when_git_matches_its_braces_askew(repo):
     text = "".join(
-        f"void f{n}()\n{{\n    if (a)\n    {{\n        g({n});\n    }}\n}}\n" for n in range(4)
+        f"void f{n}()\n{{\n    if (ready)\n    {{\n        g({n});\n    }}\n}}\n" for n in range(4)
     )
     slip = repo.commit("Start", {"a.cpp": text})
     nested = f"namespace app {{\n{textwrap.indent(text, '    ')}}}\n"

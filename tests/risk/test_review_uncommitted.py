@@ -48,6 +48,13 @@ def test_each_kind_of_index_is_read_and_left_untouched(busy, layout):
     assert state_of(busy.path) == before
 
 
+def test_a_stray_file_does_not_stand_in_for_the_last_commit(repo):
+    repo.commit("Start", {"a.py": "a = 1\n"})
+    repo.write({"review.json": "{}"})
+
+    assert (paths(repo), paths(repo, worktree=True)) == (["a.py"], [])
+
+
 def test_a_subfolder_stands_for_its_repository(busy):
     assert paths(busy.path / "lib") == EVERYTHING
 
@@ -119,3 +126,5 @@ def test_what_cannot_be_reviewed_is_refused(busy, tmp_path):
         faultcast.review("--all", busy)
     with pytest.raises(SettingsError, match="only one"):
         faultcast.review("HEAD", busy, staged=True)
+    with pytest.raises(SettingsError, match="empty text"):
+        faultcast.review("", busy)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from faultcast.errors import RepositoryError
 from faultcast.mining.git import FILE_MODES, Repository, as_text
+from faultcast.mining.languages import language_of
 from faultcast.mining.screening import MAX_BYTES
 
 _SPARSE = b"sdir\0\0\0\0"  # the extension that marks an index as sparse
@@ -89,6 +90,8 @@ class Checkout:
         self._git("update-index", "-z", "--skip-worktree", "--stdin", input=b"\0".join(absent))
 
     def _store(self, file: Path, staged: bytes) -> str:
+        if not (staged or language_of(file.name)):  # new data is only counted, and may be vast
+            return self._repository.store(bytes(file))
         with file.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)  # enough to show that it is too large
         if b"\r\n" in content and b"\r\n" not in (self._repository.read(staged.decode()) or b""):

@@ -12,7 +12,8 @@ from faultcast.errors import RepositoryError, SettingsError
 from faultcast.mining import log
 from faultcast.mining.checkout import Checkout, has_checkout
 from faultcast.mining.codebase import open_repository, require_commit
-from faultcast.mining.git import GitError, Repository
+from faultcast.mining.git import GitError, Repository, as_text
+from faultcast.mining.languages import language_of
 from faultcast.mining.log import Commit
 from faultcast.mining.patches import DIFF_OPTIONS, FileChange, parse_diff
 from faultcast.mining.updating import show_lines
@@ -64,6 +65,10 @@ def open_pending(
     """With none of these chosen, it is the working tree, or the last commit if that is clean."""
     if (range is not None) + staged + worktree > 1:
         raise SettingsError("Give only one of a range, --staged and --worktree.")
+    if range == "":
+        raise SettingsError(
+            "The range is empty text. Name a commit, or a range such as main..HEAD."
+        )
     with open_repository(path) as repository:
         if repository is None:
             raise RepositoryError(
@@ -73,7 +78,11 @@ def open_pending(
         show_lines(repository)
         if staged or worktree or (range is None and has_checkout(repository)):
             uncommitted = _uncommitted(repository, staged=staged)
-            if staged or worktree or uncommitted.files:
+            # A stray report or log must not stand in for the last commit.
+            is_work = (
+                file.old_blob or language_of(as_text(file.path)) for file in uncommitted.files
+            )
+            if staged or worktree or any(is_work):
                 yield uncommitted
                 return
         yield _committed(repository, range)

@@ -93,7 +93,7 @@ def _gate(percentile: float, fail_above: float, waiver: str | None) -> Gate:
 
 def _why_harmless(pending: Pending) -> str:
     if not pending.files:
-        return "No file changes"
+        return "No file is changed"
     return (
         "No effect on code: only comments, layout, file names or files that are not source change"
     )
