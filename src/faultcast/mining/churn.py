@@ -4,7 +4,10 @@ A change that is spread over many files or places counts for less in each. "Rece
 every 120 days, "lasting" every 480, and "lifelong" every 1,920.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from faultcast.forms.base import Floats
 from faultcast.mining.activity import Activity, Numbers
@@ -25,10 +28,10 @@ def change_measures(activity: Activity, touches: Touches, n_units: int, today: f
     decay = {name: 0.5 ** (age / days) for name, days in _HALF_LIVES.items()}
     focus = np.sqrt(share)
 
-    def total(weights: Floats) -> Floats:
+    def total(weights: NDArray[Any]) -> Floats:
         return np.bincount(touches.unit, weights, n_units).astype(float)
 
-    def least(days: Floats) -> Floats:
+    def least(days: NDArray[Any]) -> Floats:
         found = np.full(n_units, NEVER)
         np.minimum.at(found, touches.unit, days)
         return found
@@ -43,7 +46,7 @@ def change_measures(activity: Activity, touches: Touches, n_units: int, today: f
         **{f"{name}_changes": total(weight * focus) for name, weight in decay.items()},
         **{f"{name}_fixes": total(weight * is_fix * share) for name, weight in decay.items()},
         "recent_churn": total(decay["recent"] * touches.lines),
-        "active_months": np.bincount(months.unit, 0.5 ** (months.commit / 24), n_units),
+        "active_months": np.bincount(months.unit, 0.5 ** (months.commit / 24), n_units) * 1.0,
         "age_days": NEVER - least(NEVER - age),
         "days_since_change": least(age),
         "days_since_fix": least(np.where(is_fix, age, NEVER)),

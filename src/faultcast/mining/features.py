@@ -73,7 +73,7 @@ def _code_measures(snapshot: Snapshot, names: Ties) -> tuple[Columns, Columns]:
     defined = set(_simple_names(snapshot))
     calls = (place.function.calls if place.function else () for place in snapshot.places)
     places["own_calls"] = np.array([len(defined.intersection(each)) for each in calls], float)
-    places["rare_names"] = names.total(names.holders() <= 2)
+    places["rare_names"] = names.total(np.where(names.holders() <= 2, 1.0, 0.0))
 
     in_file = Ties(snapshot.file_of, snapshot.file_of, len(snapshot.paths))
     files["is_tool"] = np.array([bool(_TOOLS.match(path)) for path in snapshot.paths], float)

@@ -52,5 +52,6 @@ def require_handwritten(text: bytes, language: Language) -> None:
         raise Skipped("generated, as its header says")
     # One long line of data does not make a file minified. Many statements to a line do.
     n_lines = text.count(b"\n") + 1
-    if len(text) > max(1000, _MINIFIED_LINE * n_lines) and text.count(b"(") > 5 * n_lines + 10:
+    is_wide = len(text) > max(1000, _MINIFIED_LINE * n_lines)
+    if is_wide and max(text.count(b"("), text.count(b";")) > 5 * n_lines + 10:
         raise Skipped("minified")

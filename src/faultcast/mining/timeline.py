@@ -29,8 +29,8 @@ class Timeline:
         self.mainline = np.flatnonzero(history.commits["on_mainline"])
         step = np.searchsorted(self.mainline, np.arange(len(history.commits)))
         self.landing = self.mainline[step]
-        self.days = _in_order(history.commits["committed"][self.mainline].tolist())[step]
-        self.days = self.days / SECONDS_A_DAY
+        seconds = _in_order(history.commits["committed"][self.mainline].tolist())
+        self.days = seconds[step] / SECONDS_A_DAY
 
     def last_by(self, day: float) -> int:
         """The last commit to have landed by then, which is on the mainline, or else -1."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -81,8 +82,7 @@ def _to_parts(history: History) -> dict[str, bytes]:
 def _from_parts(parts: dict[str, bytes] | None) -> History:
     if parts is None:
         return History()
-    return History(
-        **{name: json.loads(parts[name]) for name in _LISTS},
-        **{name: parts[name] for name in _BYTES},
-        **{name: np.frombuffer(parts[name], kind) for name, kind in TABLES.items()},
-    )
+    fields: dict[str, Any] = {name: json.loads(parts[name]) for name in _LISTS}
+    fields |= {name: parts[name] for name in _BYTES}
+    fields |= {name: np.frombuffer(parts[name], kind) for name, kind in TABLES.items()}
+    return History(**fields)

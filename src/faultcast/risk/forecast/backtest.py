@@ -94,5 +94,5 @@ def backtest(facts: dict[str, Any], columns: Floats, budget: orders.Budget) -> B
     )
     if facts["fixes"] < FEW_FIXES:
         sentence += " So few fixes are weak evidence."
-    sizes = {"lines": allowed, "total_lines": int(lines.sum())}
-    return Backtest(True, sentence, **(facts | sizes | held), curves=curves)
+    sizes: dict[str, Any] = {"lines": allowed, "total_lines": int(lines.sum()), **held}
+    return Backtest(True, sentence, **facts, **sizes, curves=curves)

@@ -127,7 +127,7 @@ def _read_repository(
 ) -> _Subject:
     repository = codebase.repository
     roles = (codebase.selection.role(file) for file in _files_within(codebase) if language_of(file))
-    left_out = Counter(role for role in roles if role is not Role.SOURCE)
+    left_out: Counter[Role] = Counter(role for role in roles if role is not Role.SOURCE)
     present = Snapshot.of(codebase.sources.of(codebase.source_files(codebase.tip)))
     if not present.paths:
         raise nothing_to_measure(repository.path, present.skipped, left_out)
