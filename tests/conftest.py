@@ -34,9 +34,10 @@ def pytest_runtest_makereport(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
-    """Keep the tests out of the user's cache."""
+    """Keep the tests out of the user's cache, model store and database."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FAULTCAST_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("FAULTCAST_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("SCIPY_ARRAY_API", "1")  # or scikit-learn skips one of its checks
         yield
 

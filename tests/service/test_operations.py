@@ -83,7 +83,7 @@ def test_readiness_names_the_part_that_does_not_answer(service, tmp_path):
 
 
 def test_work_beyond_those_waiting_is_turned_away():
-    turns = Turns(working=1, waiting=0)
+    turns = Turns(Limits(), working=1, waiting=0)
     with ExitStack() as stack, pytest.raises(BusyError):
         for _ in range(2):
             stack.enter_context(turns.take())

@@ -260,10 +260,8 @@ def test_a_folder_or_a_misspelt_path_is_refused(saved):
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped(table=data)])
-def test_the_size_limit_holds_for_the_unpacked_table(pack, saved, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
-
-    with pytest.raises(DataError, match="once unpacked"):
+def test_the_size_limit_holds_for_the_unpacked_table(pack, saved):
+    with limits.at_most(bytes=10_000), pytest.raises(DataError, match="once unpacked"):
         load_table(saved(pack(b"1,0\n" * 10_000)))
 
 

@@ -29,7 +29,7 @@ def render(ranking: Ranking, format: str, top: int | None = None, reasons: int =
     notes = [rest] * (len(records) < len(ranking)) + ranking.notes
     return terminal.page(
         terminal.text(headline(ranking), "bold"),
-        _modules(records),
+        module_table(records),
         terminal.lines(notes, "dim") if notes else None,
         *_trust(ranking),
     )
@@ -43,7 +43,7 @@ def headline(ranking: Ranking) -> str:
     )
 
 
-def _modules(records: Sequence[dict[str, Any]]) -> Table:
+def module_table(records: Sequence[dict[str, Any]]) -> Table:
     def cells(record: dict[str, Any]) -> dict[str, Any]:
         flagged = record["defective"]
         name = terminal.text(record["id"] or f"row {record['row']}")

@@ -4,7 +4,7 @@ from typing import Any
 
 from faultcast.report import terminal
 from faultcast.report.exports import as_csv, as_json
-from faultcast.report.ranking import _modules
+from faultcast.report.ranking import module_table
 from faultcast.report.text import percent
 
 
@@ -25,7 +25,7 @@ def render(answer: dict[str, Any], format: str) -> str:
     )
     return terminal.page(
         terminal.text(headline, "bold"),
-        _modules(records),
+        module_table(records),
         terminal.lines(notes, "dim") if notes else None,
         terminal.text(trust) if trust else None,
     )

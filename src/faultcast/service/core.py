@@ -30,7 +30,7 @@ class Service:
 
     def __init__(self, store: ModelStore, database: Database, limits: Limits) -> None:
         self.store, self.database, self.limits = store, database, limits
-        turns = Turns()
+        turns = Turns(limits)
         self.metrics = Metrics()
         self.tokens = Tokens(database)
         self.sessions = Sessions(database)

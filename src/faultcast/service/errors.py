@@ -2,6 +2,7 @@
 
 from faultcast.errors import FaultcastError
 from faultcast.model.store import NotInStoreError, StoreError
+from faultcast.tables.limits import TableTooLargeError
 
 
 class Refusal(FaultcastError):
@@ -49,4 +50,6 @@ def status_of(error: FaultcastError) -> int:
         return error.status
     if isinstance(error, NotInStoreError):
         return 404
+    if isinstance(error, TableTooLargeError):
+        return 413
     return 503 if isinstance(error, StoreError) else 422

@@ -8,6 +8,7 @@ from typing import Self
 
 from faultcast.errors import SettingsError, did_you_mean
 from faultcast.service.errors import BusyError, TooLargeError
+from faultcast.tables.limits import at_most
 
 MEGABYTE = 1024**2
 
@@ -46,9 +47,13 @@ class Limits:
 
 
 class Turns:
-    """Lets a few threads work on whole tables while some wait, and turns the rest away."""
+    """Lets a few threads work on whole tables while some wait, and turns the rest away.
 
-    def __init__(self, working: int = 4, waiting: int = 24) -> None:
+    During a turn, the table readers keep to ``limits``, which they check before spending memory.
+    """
+
+    def __init__(self, limits: Limits, working: int = 4, waiting: int = 24) -> None:
+        self._most = (limits.unpacked_mb * MEGABYTE, limits.cells)
         self._working = threading.Semaphore(working)
         self._admitted = threading.Semaphore(working + waiting)
 
@@ -57,7 +62,7 @@ class Turns:
         if not self._admitted.acquire(blocking=False):
             raise BusyError("The server has too many tables in hand. Try again in a moment.")
         try:
-            with self._working:
+            with self._working, at_most(*self._most):
                 yield
         finally:
             self._admitted.release()

@@ -23,7 +23,7 @@ from faultcast.tables import identifiers, words
 from faultcast.tables.columns import Column, fold
 from faultcast.tables.features import effort
 from faultcast.tables.labels import read_label
-from faultcast.tables.matching import _identifiers
+from faultcast.tables.matching import identifying_columns
 from faultcast.tables.sheet import Sheet, unique_names
 
 LONGEST = 8192  # characters of column names in a row, since they are remembered
@@ -69,7 +69,8 @@ class OneRow:
             return None
         id = lines = actual = None
         if layout.others:
-            names = identifiers.row_names(_identifiers(_sheet(row, layout.others), roles, None))
+            others = _sheet(row, layout.others)
+            names = identifiers.row_names(identifying_columns(others, roles, None))
             id = None if names is None else names[0]
         if (size := effort(_sheet(row, layout.for_effort), roles.size)) is not None:
             lines = round(size[0])

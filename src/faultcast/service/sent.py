@@ -8,16 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from faultcast.errors import DataError
-from faultcast.service.errors import TooLargeError
-from faultcast.service.limits import MEGABYTE, Limits
-from faultcast.tables import limits as table_limits
-
-_PAST_A_LIMIT = re.compile(r"once unpacked, which is the limit|columns, and the limits are")
-
-
-def restrict_readers(limits: Limits) -> None:
-    """Tighten this process's limits on tables, which are checked before memory is spent."""
-    table_limits.MAX_BYTES, table_limits.MAX_CELLS = limits.unpacked_mb * MEGABYTE, limits.cells
 
 
 @dataclass(frozen=True)
@@ -38,9 +28,4 @@ class SentFile:
         with tempfile.TemporaryDirectory(prefix="faultcast-") as folder:
             path = Path(folder, name)
             path.write_bytes(self.content)
-            try:
-                yield f"{path}#{self.sheet}" if self.sheet else str(path)
-            except DataError as error:
-                if _PAST_A_LIMIT.search(str(error)):
-                    raise TooLargeError(str(error)) from error
-                raise
+            yield f"{path}#{self.sheet}" if self.sheet else str(path)

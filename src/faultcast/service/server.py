@@ -17,7 +17,6 @@ from faultcast.service.core import Service
 from faultcast.service.database import Database
 from faultcast.service.jobs.supervisor import run_as_daemon, running_workers
 from faultcast.service.limits import Limits
-from faultcast.service.sent import restrict_readers
 
 SHORTEST_TOKEN = 20
 
@@ -35,7 +34,6 @@ def serve(
     with _listen(host, port) as listener:
         store.check()
         database.migrate()
-        restrict_readers(limits)
         service = Service(store, database, limits)
         settings = uvicorn.Config(
             create_app(service),

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from faultcast.errors import DataError
-from faultcast.tables import limits, words
+from faultcast.tables import expansion, limits, words
 from faultcast.tables.columns import to_cells
 from faultcast.tables.sheet import HEADER_ROWS, Sheet, build_sheet, find_header, without_furniture
 
@@ -36,12 +37,8 @@ def read_parquet(name: str, data: bytes) -> Sheet:
     import pyarrow.parquet
 
     try:
-        file = pyarrow.parquet.ParquetFile(pa.py_buffer(data))
-        about = file.metadata
-        limits.check_shape(name, about.num_rows, about.num_columns)
-        groups = map(about.row_group, range(about.num_row_groups))
-        limits.check_bytes(name, sum(group.total_byte_size for group in groups))
-        table = file.read()
+        expansion.check_parquet(name, pa.py_buffer(data))
+        table = pyarrow.parquet.ParquetFile(pa.py_buffer(data)).read()
     except (pa.ArrowException, OSError) as error:
         raise DataError(f"{name} is not a whole Parquet file. Export it again.") from error
     header = [re.sub(r"^__index_level_\d+__$", "", title) for title in table.column_names]
@@ -85,15 +82,21 @@ def read_workbook(name: str, data: bytes) -> list[Sheet]:
 
     try:
         if data.startswith(b"PK"):
-            _check_extent(name, zipfile.ZipFile(io.BytesIO(data)))
+            expansion.check_workbook(name, zipfile.ZipFile(io.BytesIO(data)))
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         grids = {
-            about.name: book.get_sheet_by_name(about.name, load_merged_cells=False).to_python()
+            about.name: _grid(name, book.get_sheet_by_name(about.name, load_merged_cells=False))
             for about in book.sheets_metadata
             if about.visible == calamine.SheetVisibleEnum.Visible
             and about.typ == calamine.SheetTypeEnum.WorkSheet
         }
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+    ) as error:
         raise DataError(
             f"{name} cannot be read as a workbook ({error}). Remove any password, or save it "
             "again as .xlsx or CSV."
@@ -112,15 +115,9 @@ def read_workbook(name: str, data: bytes) -> list[Sheet]:
     return sheets
 
 
-def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell can cost gigabytes."""
-    limits.check_bytes(name, sum(member.file_size for member in archive.infolist()))
-    for member in archive.namelist():
-        with archive.open(member) as file:
-            extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', file.read(4096))
-        if extent:
-            width = sum((letter - 64) * 26**i for i, letter in enumerate(extent[1][::-1]))
-            limits.check_shape(name, int(extent[2]), width)
+def _grid(name: str, sheet: Any) -> list[list[Any]]:
+    limits.check_shape(name, sheet.height, sheet.width)
+    return sheet.to_python()
 
 
 def read_json(name: str, data: bytes) -> Sheet:

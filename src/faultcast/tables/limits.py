@@ -1,25 +1,56 @@
 """The largest table that is read. Each limit lies well above real use."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
 from faultcast.errors import DataError
 
-MAX_BYTES = 2 * 1024**3  # once unpacked
 MAX_COLUMNS = 10_000
-MAX_CELLS = 200_000_000
 MAX_NESTING = 8  # of objects within a JSON record
 
 
+class TableTooLargeError(DataError):
+    """A table is past a limit of size."""
+
+
+class Most(NamedTuple):
+    bytes: int  # once unpacked
+    cells: int
+
+
+_USUAL = Most(bytes=2 * 1024**3, cells=200_000_000)
+_most = ContextVar("most", default=_USUAL)
+
+
+@contextmanager
+def at_most(bytes: int = _USUAL.bytes, cells: int = _USUAL.cells) -> Iterator[None]:
+    """Other limits for the tables that this thread or task reads meanwhile."""
+    before = _most.set(Most(bytes, cells))
+    try:
+        yield
+    finally:
+        _most.reset(before)
+
+
+def most_bytes() -> int:
+    return _most.get().bytes
+
+
 def check_bytes(name: str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise DataError(
-            f"{name} holds more than {MAX_BYTES / 1024**3:g} GiB once unpacked, which is the "
-            "limit. Split it, or keep fewer rows or columns."
+    if size > (most := most_bytes()):
+        raise TableTooLargeError(
+            f"{name} holds more than {most / 1024**2:,g} MB once unpacked, which is the limit. "
+            "Split it, or keep fewer rows or columns."
         )
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:
-    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
-        raise DataError(
+    most = _most.get().cells
+    if columns > MAX_COLUMNS or rows * columns > most:
+        raise TableTooLargeError(
             f"{name} spans {rows:,} rows by {columns:,} columns, and the limits are "
-            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. It needs one row for each module; "
+            f"{MAX_COLUMNS:,} columns and {most:,} cells. It needs one row for each module; "
             "remove any stray cells, or keep fewer rows or columns."
         )

@@ -31,7 +31,7 @@ def load_like(
     rest = sheet.without(set(features.values()))
     found = _label(sheet if label else rest, roles, label)
     named = [sheet.require(name, "--id") for name in as_names(id)]
-    ids = named or _identifiers(rest, roles, found)
+    ids = named or identifying_columns(rest, roles, found)
     levels = {name: roles.levels.get(name, ()) for name in roles.categories}
     group = sheet.find(roles.group) if roles.group else None
     return Table(
@@ -104,7 +104,7 @@ def _label(sheet: Sheet, roles: Roles, name: str | None) -> Label | None:
     return label
 
 
-def _identifiers(sheet: Sheet, roles: Roles, label: Label | None) -> list[Column]:
+def identifying_columns(sheet: Sheet, roles: Roles, label: Label | None) -> list[Column]:
     """Training's identifiers, since a few rows cannot show which columns tell rows apart."""
     known = [column for name in roles.ids if (column := sheet.find(name)) is not None]
     if known and known[0] is sheet.find(roles.ids[0]):

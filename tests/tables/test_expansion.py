@@ -1,0 +1,93 @@
+"""A small file that stands for a huge table is refused before that table is built."""
+
+import io
+import re
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from faultcast.tables import limits, load_table
+from faultcast.tables.limits import TableTooLargeError
+
+ROWS, LONG = 1000, "x" * 5000  # 5 MB once each row has its copy
+NUMBERS = {"loc": range(ROWS), "bug": [0, 0, 1, 1] * (ROWS // 4)}
+SPREADSHEET = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+
+
+def workbook(path, cells, edit, parts=()):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [("loc", "bug"), *zip(*NUMBERS.values(), strict=True)]:
+        book.active.append(row)
+    for place, value in cells.items():
+        book.active[place] = value
+    book.save(saved)
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+        edited = {name: edit(old.read(name).decode()) for name in old.namelist()}
+        for name, xml in (edited | dict(parts)).items():
+            new.writestr(name, xml)
+    return path
+
+
+def check_needs_5_mb(path):
+    assert path.stat().st_size < 100_000
+    with limits.at_most(bytes=4_500_000), pytest.raises(TableTooLargeError, match="once unpacked"):
+        load_table(path)
+    with limits.at_most(bytes=5_500_000):
+        assert len(load_table(path)) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [
+        ([LONG] * ROWS, {}),
+        (pa.array([LONG] * ROWS).dictionary_encode(), {}),
+        ([[{"text": LONG}]] * ROWS, {}),
+        (pa.array([LONG.encode()] * ROWS, pa.binary(len(LONG))), {}),
+        ([LONG] * ROWS, {"use_dictionary": False, "column_encoding": {"a.b": "DELTA_BYTE_ARRAY"}}),
+    ],
+    ids=["text", "category", "nested", "fixed width", "shared prefixes"],
+)
+def test_a_value_that_parquet_stores_once_counts_in_every_row(cells, options, tmp_path):
+    pq.write_table(pa.table({"a.b": cells, **NUMBERS}), tmp_path / "table", **options)
+
+    check_needs_5_mb(tmp_path / "table")
+
+
+def test_a_shared_string_counts_in_every_cell(tmp_path):
+    def share(xml):
+        return re.sub(r'<c r="(C\d\d+|C[2-9])".*?</c>', r'<c r="\1" t="s"><v>0</v></c>', xml)
+
+    def inline(xml):
+        return re.sub(r'<c r="([A-C])1".*?</c>', lambda found: header[found[1]], xml)
+
+    header = {
+        column: f'<c r="{column}1" t="inlineStr"><is><t>{name}</t></is></c>'
+        for column, name in zip("ABC", ["loc", "bug", "remark"], strict=True)
+    }
+    strings = {"xl/sharedStrings.xml": f'<sst xmlns="{SPREADSHEET}"><si><t>{LONG}</t></si></sst>'}
+    cells = {f"C{row + 1}": 0 for row in range(ROWS + 1)}
+
+    check_needs_5_mb(workbook(tmp_path / "a", cells, lambda xml: share(inline(xml)), strings))
+
+
+def test_a_sheet_is_as_large_as_its_cells_whatever_it_declares(tmp_path):
+    def declare(extent):
+        return lambda xml: re.sub(r'(?<=<dimension ref=")[^"]*', extent, xml)
+
+    with pytest.raises(TableTooLargeError, match="1,000,000 rows by 702 columns"):
+        load_table(workbook(tmp_path / "a", {"ZZ1000000": 1}, declare("A1")))
+    assert len(load_table(workbook(tmp_path / "b", {}, declare("A1:XFD1048576")))) == ROWS
+
+
+def test_a_tighter_limit_holds_only_in_its_own_block_and_thread(tmp_path):
+    pq.write_table(pa.table(NUMBERS), path := tmp_path / "table")
+
+    with ThreadPoolExecutor() as others, limits.at_most(cells=ROWS):
+        assert len(others.submit(load_table, path).result()) == ROWS
+        with pytest.raises(TableTooLargeError, match="1,000 cells"):
+            load_table(path)
+    assert len(load_table(path)) == ROWS
