@@ -73,6 +73,8 @@ column_options = _all_of(
     id_option,
     click.option("--size", metavar="COL", help="The size in lines."),
     click.option("--time", metavar="COL", help="Test forward in time by this column."),
+    click.option("--label-known", metavar="COL",
+                 help="When each label was known. A row is learned from only after that."),
     click.option("--group", metavar="COL", help="Keep rows that share this value together."),
     click.option("--keep", metavar="COL", multiple=True,
                  help="Learn from this column or pattern, whatever the rules say."),
@@ -163,7 +165,7 @@ def format_for(output: Path | None, format: str, **others: str) -> str:
     return endings.get(ending, format)
 
 
-def emit(result: str, output: Path | None = None) -> None:
+def emit(result: str | bytes, output: Path | None = None) -> None:
     """Send a result to its file or to stdout."""
     from faultcast.files import write_atomically
 

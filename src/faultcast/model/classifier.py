@@ -108,10 +108,12 @@ class DefectClassifier(ClassifierMixin, BaseEstimator):
         *,
         groups: ArrayLike | None = None,
         times: ArrayLike | None = None,
+        label_known: ArrayLike | None = None,
     ) -> Self:
         """Fit to a `Table`, or to a DataFrame or array and ``y``.
 
-        Inner folds keep ``groups`` whole, or run forward along ``times``.
+        Inner folds keep ``groups`` whole, or run forward along ``times``. They then learn from a
+        row only from its ``label_known`` on, which is written as ``times`` is.
         """
         recipe = self._recipe()
         if isinstance(X, Table) and y is None:
@@ -119,12 +121,11 @@ class DefectClassifier(ClassifierMixin, BaseEstimator):
             examples, classes = Examples.of(X), (False, True)
         else:
             examples, classes = self._examples(X.X if isinstance(X, Table) else X, y)
-        check_consistent_length(examples.X, examples.defective, groups, times)
-        examples = replace(
-            examples,
-            groups=examples.groups if groups is None else _ranks(groups),
-            times=examples.times if times is None else _ranks(times).astype(float),
-        )
+        check_consistent_length(examples.X, examples.defective, groups, times, label_known)
+        if groups is not None:
+            examples = replace(examples, groups=_ranks(groups))
+        if times is not None or label_known is not None:
+            examples = _dated(examples, times, label_known)
         rows = [np.arange(len(examples.X))]
         [fitted] = Fitter(examples, recipe, n_jobs=self.n_jobs).fit(rows)
         [baseline] = Fitter(examples, baseline_recipe(recipe)).fit(rows)
@@ -195,8 +196,20 @@ class DefectClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
+def _dated(examples: Examples, times: ArrayLike | None, known: ArrayLike | None) -> Examples:
+    if times is None or (known is None and examples.label_known is not None):
+        raise DataError("times and label_known must be on one scale, so give both or neither.")
+    if known is None:
+        return replace(examples, times=_ranks(times).astype(float))
+    both = pd.concat([pd.Series(times), pd.Series(known)])
+    start, end = np.split(_ranks(both).astype(float), 2)
+    if (end < start).any():
+        raise DataError("label_known must be written as times is, and never be before it.")
+    return replace(examples, times=start, label_known=end)
+
+
 def _ranks(values: ArrayLike) -> NDArray[np.intp]:
     ranks = pd.factorize(pd.Series(values), sort=True)[0]
     if (ranks < 0).any():
-        raise DataError("groups and times must have a value for every row.")
+        raise DataError("groups, times and label_known must have a value for every row.")
     return ranks

@@ -36,11 +36,17 @@ def plan_splits(table: Table, fitter: Fitter) -> tuple[list[Split], str]:
     column = table.roles.time if scheme == "time" else table.roles.group
     splits = [s for s in folds.outer(rows) if rarer_count(defective[s.train]) >= FEWEST_FOR_FOLDS]
     single = fitter.recipe.slow or len(rows) >= MANY_ROWS
-    if single and scheme == "time":  # test on all that follows, from the middle period if possible
-        splits = [Split(s.train, np.setdiff1d(rows, s.train)) for s in splits]
+    if single and scheme == "time" and (times := folds.times) is not None:
+        # Test on all that follows, from the middle period if possible.
+        splits = [Split(s.train, rows[times[rows] >= times[s.test].min()]) for s in splits]
         splits = splits[len(splits) // 2 :: -1]
     splits = without_seen(splits, fitter.examples.hashes)
     if not (both := [split for split in splits if folds.tests_both_classes([split])]):
+        if known := table.roles.label_known:
+            raise DataError(
+                f"{table.name} has too few defective or clean rows whose label was known, by "
+                f"{known!r}, before later ones that could test them. Add a longer history."
+            )
         by = "Counting repeated rows once" if scheme == "random" else f"Split by {column or 'file'}"
         raise DataError(
             f"{by}, {table.name} leaves too few new defective or clean modules to both learn and "
@@ -53,8 +59,9 @@ def plan_splits(table: Table, fitter: Fitter) -> tuple[list[Split], str]:
         how = f"one hold-out of {len(splits[0].test) / len(rows):.0%} of the rows"
     elif scheme == "time":
         how = f"{len(splits)} periods"
+    gap = " (on the labels known by then)" * (table.label_known is not None)
     manner = {
-        "time": f" forward in {column}",
+        "time": f" forward in {column}{gap}",
         "group": f" by {column or 'file'}",
         "random": ""
         if fitter.examples.modules is None

@@ -45,6 +45,7 @@ class Examples:
     times: Floats | None = None
     groups: NDArray[Any] | None = None
     names: Rows | None = None
+    label_known: Floats | None = None
 
     def __post_init__(self) -> None:
         if (width := np.maximum(self.n_levels, 1).sum()) > MOST_INPUTS:
@@ -67,6 +68,7 @@ class Examples:
             table.times,
             codes if codes.any() else None,
             None if table.ids is None else _numbered(table.ids),
+            table.label_known,
         )
 
     @property
@@ -86,7 +88,9 @@ class Examples:
         return find_modules(self.hashes, self.names)
 
     def folds(self, n_folds: int, seed: int) -> Folds:
-        return Folds(self.defective, n_folds, seed, self.times, self.groups, self.modules)
+        return Folds(
+            self.defective, n_folds, seed, self.times, self.groups, self.modules, self.label_known
+        )
 
     def repeated_share(self, rows: Rows) -> float:
         """The share of the rarer class among ``rows`` that repeats another of its rows."""

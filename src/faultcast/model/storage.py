@@ -142,7 +142,9 @@ def _checked(model: Model) -> Model:
     require(isinstance(model, Model) and isinstance(model.record, dict), "a model")
     texts = [model.method, *roles.features, *roles.ids, *roles.excluded]
     texts += [level for name in roles.categories for level in roles.levels[name]]
-    texts += [roles.label or "", roles.size or "", roles.time or "", roles.group or ""]
+    texts += [
+        n or "" for n in (roles.label, roles.size, roles.time, roles.label_known, roles.group)
+    ]
     require([isinstance(text, str) for text in texts], "names to be text")
     require(set(roles.levels) == set(roles.categories) <= set(roles.features), "known categories")
     require(len(model.classes) == len(model.classes_) == 2, "two classes")

@@ -41,6 +41,7 @@ class Choices(BaseModel, extra="forbid"):
     time: ColumnName | None = Field(
         default=None, description="Test forward in time by this column."
     )
+    label_known: ColumnName | None = Field(default=None, description="When each label was known.")
     group: ColumnName | None = Field(default=None, description="Keep rows with one value together.")
     keep: ColumnNames = Field(
         default=[], description="Columns or patterns to learn from in any case."

@@ -72,6 +72,13 @@ def splits_of(folds: Rows, *, forward: bool = False) -> list[Split]:
     return [split for split in splits if len(split.train)]
 
 
+def known_in_time(split: Split, times: NDArray[Any], label_known: NDArray[Any] | None) -> Split:
+    """The split without the training rows whose labels were still open when its test begins."""
+    if label_known is None:
+        return split
+    return Split(split.train[label_known[split.train] <= times[split.test].min()], split.test)
+
+
 def rarer_count(defective: Flags) -> int:
     """The size of the smaller class."""
     return int(min(defective.sum(), (~defective).sum()))
@@ -83,6 +90,8 @@ class Folds:
 
     The model that leaves out folds 1 and 2 scores fold 2 when fold 1 is the test, and fold 1
     when fold 2 is. Five folds nested in five thus cost 10 fits, not 25.
+
+    Going forward in time, a row trains only from its ``label_known`` on.
     """
 
     defective: Flags
@@ -91,6 +100,7 @@ class Folds:
     times: NDArray[Any] | None = None
     groups: NDArray[Any] | None = None
     modules: Rows | None = None
+    label_known: NDArray[Any] | None = None
 
     def scheme(self, rows: Rows) -> Literal["time", "group", "random"]:
         """What these rows are split by."""
@@ -105,12 +115,18 @@ class Folds:
         return self._usable(rows, self._assign(rows))
 
     def inner(self, rows: Rows, within: Rows) -> list[Split]:
-        """Splits of ``rows`` that test both classes, on the folds of ``within`` if possible."""
+        """Splits of ``rows`` that test both classes, on the folds of ``within`` if possible.
+
+        Dated rows are dealt at random only if no date can part them, as when all lie within one
+        label window. They are then as good as of one date.
+        """
         shared = self._usable(rows, self._assign(within)[within.searchsorted(rows)])
         if len(shared) > 1 and self.tests_both_classes(shared):
             return shared
         if self.tests_both_classes(own := self.outer(rows)):
             return own
+        if cut := self._best_cut(rows):
+            return [cut]
         if self.tests_both_classes(mixed := self._usable(rows, self._deal(rows), forward=False)):
             return mixed
         raise DataError(
@@ -130,6 +146,20 @@ class Folds:
             return group_folds(self.groups[rows], self.n_folds)
         return self._deal(rows)
 
+    def _best_cut(self, rows: Rows) -> Split | None:
+        """The one forward split that leaves most of the rarer class on its poorer side."""
+        if self.times is None:
+            return None
+        times, defective = self.times[rows], self.defective[rows]
+        known = times if self.label_known is None else self.label_known[rows]
+        ready = np.maximum(known, np.nextafter(times, np.inf))
+        dates, classes = np.unique(times), (defective, ~defective)
+        learned = np.minimum(*(np.sort(ready[c]).searchsorted(dates, "right") for c in classes))
+        tested = np.minimum(*(c.sum() - np.sort(times[c]).searchsorted(dates) for c in classes))
+        merit = np.minimum(learned, tested) * (learned >= 2)
+        date = dates[merit.argmax()]
+        return Split(rows[ready <= date], rows[times >= date]) if merit.any() else None
+
     def _deal(self, rows: Rows) -> Rows:
         modules = None if self.modules is None else self.modules[rows]
         return stratified_folds(self.defective[rows], self.n_folds, self.seed, modules)
@@ -139,4 +169,6 @@ class Folds:
         splits = (
             Split(rows[train], rows[test]) for train, test in splits_of(folds, forward=forward)
         )
+        if forward and self.times is not None:
+            splits = (known_in_time(split, self.times, self.label_known) for split in splits)
         return [split for split in splits if rarer_count(self.defective[split.train]) >= 2]

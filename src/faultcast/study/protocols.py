@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from faultcast import progress
 from faultcast.errors import DataError, check_number
 from faultcast.model.examples import Examples
-from faultcast.model.fitting import Fitted
+from faultcast.model.fitting import FEWEST_FOR_FOLDS, Fitted
 from faultcast.stats.scores import Flags
 from faultcast.stats.splits import (
     Rows,
     Split,
     by_module,
+    known_in_time,
     rarer_count,
     splits_of,
     stratified_folds,
@@ -139,7 +140,7 @@ class ByTime(Protocol):
                 f"{data.name} has no dates to split by. Name a column of at least two different "
                 "dates or versions with --time, or choose another --protocol."
             )
-        return splits_of(time_folds(times, self.folds), forward=True)
+        return _on_known_labels(data, splits_of(time_folds(times, self.folds), forward=True))
 
 
 @dataclass(frozen=True)
@@ -169,6 +170,9 @@ class NextRelease(Protocol):
         for old, new in (pair for chain in chains for pair in pairwise(chain)):
             table = sources.stack([old, new])
             yield DataSet(f"{old} → {new.rpartition('/')[2]}", table, table.sources == 1)
+
+    def splits(self, data: DataSet, seed: int) -> Iterable[Split]:
+        return _on_known_labels(data, super().splits(data, seed))
 
 
 @dataclass(frozen=True)
@@ -221,6 +225,20 @@ def _projects(table: Table, files: list[str]) -> NDArray[np.object_]:
     # A whole number, as in team-2, more likely tells projects apart than editions.
     merged = [re.search(r"\d[._]\d|init$", name) and release_of(name).project for name in names]
     return np.array([a or b for a, b in zip(merged, names, strict=True)], dtype=object)[group]
+
+
+def _on_known_labels(data: DataSet, splits: Iterable[Split]) -> Iterable[Split]:
+    """Forward splits that learn only from labels known when their tests begin, where any can."""
+    table = data.table
+    if table.times is None or table.label_known is None:
+        return splits
+    splits = (known_in_time(split, table.times, table.label_known) for split in splits)
+    if usable := [s for s in splits if rarer_count(data.defective[s.train]) >= FEWEST_FOR_FOLDS]:
+        return usable
+    raise DataError(
+        f"{data.name} has too few defective or clean rows whose label was known, by "
+        f"{table.roles.label_known!r}, before the test rows' dates. Use dates further apart."
+    )
 
 
 def _testing(tested: Flags) -> Split:

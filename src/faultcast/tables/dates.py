@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from faultcast.errors import DataError
 from faultcast.tables import words
-from faultcast.tables.columns import Column
+from faultcast.tables.columns import Column, StackedColumn
 
 _CLOCK = r"(?:[T ,]+\d\d?:\d\d.*)?"
 _YEAR_FIRST = rf"\d{{4}}([-/.])\d\d?\1\d\d?{_CLOCK}"
@@ -44,6 +44,19 @@ def read_times(column: Column) -> NDArray[np.float64]:
         raise DataError(f"{column.name!r} holds {words.listing(odd, 3)}, not a date or version")
     rank = {version: i for i, version in enumerate(sorted(versions.categories, key=_version))}
     return np.array([rank[version] for version in versions.categories], float)[versions.codes]
+
+
+def read_windows(time: Column, known: Column) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each row's time and the time when its label was known, on one scale."""
+    if blank := known.text.null_count:
+        raise DataError(f"{known.name!r} is blank in {words.count(blank, 'row')}")
+    if holds_dates(time):
+        start, end = read_times(time), np.concatenate([_seconds(part) for part in known.parts])
+    else:  # versions are ranked among those of both columns
+        start, end = np.split(read_times(StackedColumn([*time.parts, *known.parts])), 2)
+    if early := int((end < start).sum()):
+        raise DataError(f"{known.name!r} is before {time.name!r} in {words.count(early, 'row')}")
+    return start, end
 
 
 def _version(text: str) -> list[tuple[int, int, str]]:

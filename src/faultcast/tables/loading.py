@@ -14,7 +14,9 @@ from faultcast.tables.labels import Label, find_label, find_label_among_others, 
 from faultcast.tables.reading import Source, read_sheet
 from faultcast.tables.roles import Choices, assign_roles
 from faultcast.tables.sheet import Sheet, as_names
-from faultcast.tables.table import Table
+from faultcast.tables.table import Roles, Table
+
+Times = NDArray[np.float64] | None
 
 
 def load_table(
@@ -26,6 +28,7 @@ def load_table(
     drop: str | Iterable[str] = (),
     id: str | Iterable[str] = (),
     time: str | None = None,
+    label_known: str | None = None,
     group: str | None = None,
     size: str | None = None,
 ) -> Table:
@@ -43,6 +46,8 @@ def load_table(
         Columns that name the rows.
     time, group : str, optional
         The column to split by when quality is estimated.
+    label_known : str, optional
+        The column that says when each label was known, if it is not called ``label_known``.
     size : str, optional
         The column of lines of code.
     """
@@ -62,7 +67,7 @@ def load_table(
 
     settled = {name.casefold() for name in unshared}
     dropped = [name for name in as_names(drop) if name.casefold() not in settled]
-    choices = Choices(as_names(keep), dropped, as_names(id), time, group, size)
+    choices = Choices(as_names(keep), dropped, as_names(id), time, group, size, label_known)
     _refuse_second_role(labels[0].name, choices)
     roles = assign_roles(sheet, y, choices)
     roles = replace(
@@ -73,10 +78,7 @@ def load_table(
         excluded=roles.excluded | dict.fromkeys(unshared, "not in every table"),
     )
     columns = sheet.columns
-    try:
-        times = dates.read_times(columns[roles.time]) if roles.time else None
-    except DataError as error:
-        raise DataError(f"--time cannot order the rows of {sheet.name}, as {error}.") from None
+    times, known = _times(sheet, roles)
     shown = roles.ids[: len(choices.id)] or roles.ids
     return Table(
         name=sheet.name,
@@ -89,10 +91,30 @@ def load_table(
         y=y,
         rows=np.concatenate(rows),
         times=times,
+        label_known=known,
         sources=np.repeat(np.arange(len(rows)), [len(part) for part in rows]),
         roles=roles,
         notes=tuple(dict.fromkeys(sheet.notes)),
     )
+
+
+def _times(sheet: Sheet, roles: Roles) -> tuple[Times, Times]:
+    """When each row was measured, and when its label was known."""
+    if roles.time is None:
+        return None, None
+    try:
+        times = dates.read_times(sheet.columns[roles.time])
+    except DataError as error:
+        raise DataError(f"--time cannot order the rows of {sheet.name}, as {error}.") from None
+    if roles.label_known is None:
+        return times, None
+    try:
+        return dates.read_windows(sheet.columns[roles.time], sheet.columns[roles.label_known])
+    except DataError as error:
+        raise DataError(
+            f"{roles.label_known!r} cannot say when the labels of {sheet.name} were known, as "
+            f"{error}. Write it as {roles.time!r} is written, or leave it out with --drop."
+        ) from None
 
 
 def _find_labels(sheets: Sequence[Sheet], name: str | None, positive: str | None) -> list[Label]:
@@ -152,6 +174,7 @@ def _require_both_classes(name: str, y: NDArray[np.bool_], rule: str) -> None:
 def _refuse_second_role(label: str, choices: Choices) -> None:
     for flag, names in vars(choices).items():
         if label.casefold() in map(str.casefold, as_names(names)):
+            flag = flag.replace("_", "-")
             raise DataError(
                 f"{label!r} is the label, so it cannot also be given to --{flag}. If another "
                 "column is the label, name it with --label."

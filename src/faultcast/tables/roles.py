@@ -27,6 +27,7 @@ class Choices:
     time: str | None = None
     group: str | None = None
     size: str | None = None
+    label_known: str | None = None
 
 
 def assign_roles(sheet: Sheet, y: NDArray[np.bool_], choices: Choices) -> Roles:
@@ -35,6 +36,8 @@ def assign_roles(sheet: Sheet, y: NDArray[np.bool_], choices: Choices) -> Roles:
     named_ids = [sheet.require(name, "--id").name for name in choices.id]
     time = choices.time and sheet.require(choices.time, "--time").name
     group = choices.group and sheet.require(choices.group, "--group").name
+    known = choices.label_known and sheet.require(choices.label_known, "--label-known").name
+    known = known or _label_known(sheet, {*keep, *drop, *named_ids, time, group})
 
     if choices.size is not None:
         keep |= {sheet.require(choices.size, "--size").name} - drop
@@ -43,7 +46,7 @@ def assign_roles(sheet: Sheet, y: NDArray[np.bool_], choices: Choices) -> Roles:
     for name, column in sheet.columns.items():
         if name in keep:
             features.append(column)
-        elif name in (time, group, *named_ids):
+        elif name in (time, known, group, *named_ids):
             continue
         elif name in drop:
             excluded[name] = "dropped on request"
@@ -53,6 +56,8 @@ def assign_roles(sheet: Sheet, y: NDArray[np.bool_], choices: Choices) -> Roles:
             excluded[name] = f"repeats {original!r}"
         elif words.means_remarks(name) and not column.is_numeric:
             excluded[name] = "holds free text"
+        elif words.means_position(name):
+            excluded[name] = "says where the code is"
         elif dates.holds_dates(column):
             dated.append(column)
         elif identifiers.is_identifier(column):
@@ -76,6 +81,10 @@ def assign_roles(sheet: Sheet, y: NDArray[np.bool_], choices: Choices) -> Roles:
         time = _time(sheet, dated)
         group = None if time else _group(sheet, ids)
     excluded |= {column.name: "holds dates" for column in dated if column.name != time}
+    if known and not time:
+        if choices.label_known:
+            sheet.notes.append(f"{known!r} is not used, as no time orders the rows. See --time.")
+        excluded[known], known = "holds dates", None
     if group and group not in named_ids:
         ids = [*(column for column in ids if column.name != group), sheet.columns[group]]
     levels = {c.name: list(c.categories().categories) for c in features if not c.is_numeric}
@@ -83,6 +92,7 @@ def assign_roles(sheet: Sheet, y: NDArray[np.bool_], choices: Choices) -> Roles:
         ids=(*named_ids, *(column.name for column in identifiers.most_telling_first(ids))),
         size=size,
         time=time,
+        label_known=known,
         group=group,
         features=tuple(column.name for column in features),
         categories=tuple(levels),
@@ -157,6 +167,11 @@ def _time(sheet: Sheet, dated: list[Column]) -> str | None:
             "another with --time."
         )
     return usable[0] if usable else None
+
+
+def _label_known(sheet: Sheet, taken: set[str | None]) -> str | None:
+    column = sheet.find("label_known")
+    return None if column is None or column.name in taken else column.name
 
 
 def _group(sheet: Sheet, ids: list[Column]) -> str | None:

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMN_OPTIONS = ("label", "positive", "keep", "drop", "id", "time", "group", "size")
+COLUMN_OPTIONS = ("label", "positive", "keep", "drop", "id", "time", "label_known", "group", "size")
 """The keywords of `load_table`."""
 
 
@@ -31,6 +31,8 @@ class Roles:
         The label value that the user named as defective, if one was named.
     ids : tuple of str
         Columns that name rows, the most telling first.
+    label_known : str or None
+        The column that says when each row's label was known.
     levels : dict
         Each category's values as training spelt them.
     excluded : dict
@@ -48,6 +50,7 @@ class Roles:
     excluded: dict[str, str] = field(default_factory=dict)
     positive_value: str | None = None
     levels: dict[str, list[str]] = field(default_factory=dict)
+    label_known: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         """The roles as dictionaries, lists and strings."""
@@ -84,6 +87,8 @@ class Table:
         Which of the stacked sources each row came from.
     notes : tuple of str
         What else was chosen or skipped.
+    label_known : ndarray or None
+        When each row's label was known, on the scale of ``times``.
     """
 
     name: str
@@ -97,6 +102,7 @@ class Table:
     sources: NDArray[np.intp]
     roles: Roles
     notes: tuple[str, ...] = ()
+    label_known: NDArray[np.float64] | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -122,7 +128,8 @@ class Table:
         """SHA-256 of all that a model or its scores depend on, whatever the file's format."""
         digest = hashlib.sha256(json.dumps(list(self.X.columns)).encode())
         features = (column.to_numpy() for _, column in self.X.items())
-        for values in (*features, self.y, self.lines, self.times, self.groups, self.sources):
+        split_by = self.times, self.label_known, self.groups, self.sources
+        for values in (*features, self.y, self.lines, *split_by):
             if values is None or values.dtype == object:
                 digest.update(json.dumps(None if values is None else values.tolist()).encode())
             else:  # zero and NaN each have several bit patterns

@@ -116,6 +116,10 @@ def means_serial(name: str) -> bool:
     return bool(re.fullmatch(_SERIAL, _stem(name))) or _spaced(name).endswith(" id") or name == "#"
 
 
+def means_position(name: str) -> bool:
+    return _stem(name) in ("startline", "endline")
+
+
 def means_date(name: str) -> bool:
     return bool(re.search(_DATE, _stem(name)))
 
