@@ -7,12 +7,12 @@ import click
 from faultcast import progress
 from faultcast.cli import options
 from faultcast.cli.selecting import selection_options
+from faultcast.cli.settings import path_argument
 from faultcast.errors import SettingsError
-from faultcast.files import write_atomically
 
 
 @click.command(short_help="Measure the size and complexity of source code.")
-@click.argument("path", default=".")
+@path_argument
 @click.option(
     "--level",
     type=click.Choice(["file", "function"]),
@@ -46,11 +46,7 @@ def measure(
     if format == "html":
         raise SettingsError(f"Metrics have no HTML form. End {output} in .csv, .json or .parquet.")
     measures = mining.measure(path, include=include, exclude=exclude, n_jobs=jobs or -1)
-    result = report.render(measures, level, format)
-    if output:
-        write_atomically(output, result)
-    else:
-        click.echo(result, nl=False)
+    options.emit(report.render(measures, level, format), output)
     if format in ("csv", "parquet"):  # the other formats hold these themselves
         for note in report.notes(measures):
             progress.note(note)

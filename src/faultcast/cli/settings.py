@@ -1,5 +1,6 @@
 """Defaults for the flags, from ``faultcast.toml`` or ``[tool.faultcast]`` in ``pyproject.toml``."""
 
+import os
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -18,21 +19,61 @@ _ONLY_TYPED = {"scheduler", "publish", "server", "registry", "database", "host"}
 _ONLY_TYPED |= {"repo", "staged", "worktree", "pr-labels"}  # they say what is under review
 _NOT_INHERITED = {
     "predict": {"label", "id"},  # a model remembers them, and the next release may have no label
+    "scan": {"method", "set"},  # those meant for a table could make it take hours
     "reproduce": {"repeats", "trials"},  # a paper has its own
 }
 
 
 def apply_settings(ctx: click.Context) -> None:
-    """Check the whole settings file, and make its values the commands' defaults."""
-    if ctx.invoked_subcommand == "review":  # the file here may be part of the change under review
-        return
-    path, document = _find(
-        _up_to_root(), lambda file: file.read_bytes() if file.is_file() else None
-    )
-    ctx.default_map = {
-        name: {option.name: _as_typed(path, key, option, value) for key, option, value in given}
-        for name, given in _by_command(ctx, path, document).items()
-    }
+    """Take the defaults of the command about to run from the working folder's settings."""
+    name = str(ctx.invoked_subcommand)
+    params = cast(click.Group, ctx.command).commands[name].params
+    # For a review, the file here may be part of the change.
+    if name != "review" and not any(param.callback is _apply_for_path for param in params):
+        ctx.default_map = {name: _defaults(ctx, name, Path.cwd())}
+
+
+def _apply_for_path(ctx: click.Context, param: click.Parameter, path: str) -> str:
+    place = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (~name may be a folder)
+    if os.path.exists(place):  # noqa: PTH110 (Path.exists raises on an overlong name)
+        folder = place if place.is_dir() else place.parent
+        ctx.default_map = _defaults(ctx.find_root(), str(ctx.command.name), folder)
+    return path
+
+
+path_argument = click.argument("path", default=".", is_eager=True, callback=_apply_for_path)
+"""The argument of a command that takes its settings from the folder that it is given."""
+
+
+def _defaults(ctx: click.Context, command: str, start: Path) -> dict[Any, Any]:
+    """One command's settings for a folder. It may be a stranger's, so no path may lead out."""
+    folders = list(_up_to_root(start))
+    root = folders[-1] if (folders[-1] / ".git").exists() else None
+
+    def is_inside(file: Path, folder: Path) -> bool:
+        target, limit = Path(os.path.realpath(file)), root or folder
+        in_git = ".git" in map(str.casefold, target.parts[len(limit.parts) :])
+        return target.is_relative_to(limit) and not in_git
+
+    def read(file: Path) -> bytes | None:
+        if file.is_file() and is_inside(file, file.parent):
+            return file.read_bytes()
+        if file.is_file() and file.name == "faultcast.toml":
+            raise SettingsError(f"{file} is a link that leads out of its project. Copy it in.")
+        return None
+
+    path, document = _find(folders, read)
+    defaults = {}
+    for key, option, value in _by_command(ctx, path, document)[command]:
+        if isinstance(option.type, click.Path) and not isinstance(value, dict | list):
+            if "\0" in str(value) or not is_inside(file := path.parent / str(value), path.parent):
+                raise SettingsError(
+                    f"In {path}, '{key}' must be within {root or path.parent} and outside .git, "
+                    f"which {value!r} is not. For safety, only the flag --{key} can lead there."
+                )
+            value = os.path.realpath(file)
+        defaults[option.name] = _as_typed(path, key, option, value)
+    return defaults
 
 
 def stored_settings(
@@ -43,7 +84,7 @@ def stored_settings(
         [Path(folder), *Path(folder).parents], lambda file: read(file.as_posix())
     )
     return {
-        option.name: Path(folder, str(value))
+        option.name: path.parent / str(value)
         if isinstance(option.type, click.Path)
         else _as_typed(path, key, option, value)
         for key, option, value in _by_command(ctx.find_root(), path, document)[
@@ -75,9 +116,9 @@ def _by_command(
     return given
 
 
-def _up_to_root() -> Iterator[Path]:
-    """From the working folder up to the root of its repository."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
+def _up_to_root(start: Path) -> Iterator[Path]:
+    """From a folder up to the root of its repository."""
+    for folder in (start, *start.parents):
         yield folder
         if (folder / ".git").exists():
             break
@@ -90,8 +131,14 @@ def _find(
     for folder in folders:
         if (content := read(path := folder / "faultcast.toml")) is not None:
             return path, _parse(path, content)
-        path = folder / "pyproject.toml"
-        if "faultcast" in (tools := _parse(path, read(path) or b"").get("tool", {})):
+        content = read(path := folder / "pyproject.toml") or b""
+        try:
+            tools = _parse(path, content).get("tool")
+        except SettingsError:
+            if b"tool.faultcast" in content:
+                raise
+            continue  # it is other tools' business
+        if isinstance(tools, dict) and "faultcast" in tools:
             return path, _table(path, "tool.faultcast", tools["faultcast"])
     return Path("faultcast.toml"), {}
 
