@@ -3,11 +3,13 @@ from . import sampling as sampling
 from . import stats as stats
 from ._version import __version__ as __version__
 from .errors import FaultcastError as FaultcastError
+from .mining.audit import fixes as fixes
 from .mining.measures import measure as measure
 from .model.classifier import DefectClassifier as DefectClassifier
 from .model.storage import load_model as load_model
 from .model.training import train as train
 from .risk.changes.reviewing import review as review
 from .risk.forecast.scanning import scan as scan
+from .risk.mined import mine as mine
 from .study.comparison import compare as compare
 from .tables import load_table as load_table

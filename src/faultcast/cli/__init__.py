@@ -14,8 +14,10 @@ import click
 from faultcast import progress
 from faultcast._version import __version__
 from faultcast.cli.compare import compare
+from faultcast.cli.fixes import fixes
 from faultcast.cli.listings import datasets, methods
 from faultcast.cli.measure import measure
+from faultcast.cli.mine import mine
 from faultcast.cli.models import models
 from faultcast.cli.predict import predict
 from faultcast.cli.reproduce import reproduce
@@ -70,7 +72,9 @@ def _fail(message: str) -> NoReturn:
         predict,
         compare,
         reproduce,
+        mine,
         measure,
+        fixes,
         datasets,
         methods,
         models,

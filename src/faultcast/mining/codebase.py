@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from faultcast.errors import RepositoryError
 from faultcast.mining.activity import Activity
@@ -90,6 +91,15 @@ def open_repository(path: str | os.PathLike[str]) -> Iterator[Repository | None]
     else:
         with repository:
             yield repository
+
+
+@contextmanager
+def open_codebase(path: Path, revision: str | None, **keywords: Any) -> Iterator[Codebase]:
+    """The repository around a folder at a revision, for work that needs a history."""
+    with open_repository(path.expanduser()) as repository:
+        tip = require_commit(repository, path, revision)
+        assert repository
+        yield Codebase(repository, tip, **keywords)
 
 
 def require_commit(repository: Repository | None, path: object, revision: str | None) -> str:

@@ -1,6 +1,5 @@
 """Which commits are fixes: the message must say so, and the diff must change the product's code."""
 
-import json
 import os
 import re
 from collections.abc import Iterable
@@ -12,15 +11,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from faultcast import progress
 from faultcast.errors import SettingsError
 from faultcast.mining.history import History
 from faultcast.mining.messages import title_of
+from faultcast.mining.tickets import COMMIT_ID, KEY, read_list
+from faultcast.tables.words import listing
 
 MOST_FILES = 10  # a change to more files is a sweep, whatever its message says
 NO_FIX = -1
-_LARGEST_LIST = 2**26
-_KEY = re.compile(r"(?<![\w-])[A-Z][A-Z0-9_]*-\d+\b|#\d+\b")
-_COMMIT_ID = re.compile(r"[0-9A-F]{7,64}")
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class FixRules:
             raise SettingsError(
                 f"The fix pattern {pattern!r} is not a regular expression: {error}."
             ) from error
-        listed = frozenset() if file is None else _read_list(Path(file), content)
+        listed = frozenset() if file is None else read_list(Path(file), content)
         return cls(pattern or None, listed)
 
     @property
@@ -61,42 +60,33 @@ class FixRules:
 
     def why(self, commit: str, message: str) -> str:
         """Why the user's rules make this a fix, or nothing."""
-        if any(commit[:length].upper() in self.listed for length in self._id_lengths):
+        if self._listed_ids(commit):
             return "is a listed commit"
-        if key := next((k for k in _KEY.findall(message.upper()) if k in self.listed), None):
-            return f"names the listed ticket {key}"
+        if keys := self._listed_keys(message):
+            return f"names the listed ticket {keys[0]}"
         if self.pattern and (found := re.search(self.pattern, message, re.I | re.M)):
             return f'matches the fix pattern at "{" ".join(found[0].split())[:40]}"'
         return ""
 
+    def unmatched(self, history: History) -> list[str]:
+        """The listed entries that no commit bears or names."""
+        left = set(self.listed)
+        for position, commit in enumerate(history.ids if left else ()):
+            keys = self._listed_keys(history.message(position))
+            left -= {*self._listed_ids(commit), *keys, *(key.removeprefix("#") for key in keys)}
+        return sorted(left)
+
+    def _listed_ids(self, commit: str) -> list[str]:
+        return [id for length in self._id_lengths if (id := commit[:length].upper()) in self.listed]
+
+    def _listed_keys(self, message: str) -> list[str]:
+        """A long number is listed without its ``#``, as it could also be a commit's id."""
+        keys = KEY.findall(message.upper())
+        return [key for key in keys if key in self.listed or key.removeprefix("#") in self.listed]
+
     @cached_property
     def _id_lengths(self) -> set[int]:
-        return {len(entry) for entry in self.listed if _COMMIT_ID.fullmatch(entry)}
-
-
-def _read_list(path: Path, content: bytes | None) -> frozenset[str]:
-    """The first ticket key or commit id on each line, so that a tracker's CSV export will do."""
-    if (path.stat().st_size if content is None else len(content)) > _LARGEST_LIST:
-        raise SettingsError(f"{path} is over 64 MiB, the limit for a list of fixes.")
-    content = path.read_bytes() if content is None else content
-    text = content.decode(json.detect_encoding(content), "replace")  # keys are ASCII
-    entries = {_entry(line) for line in text.upper().splitlines()}
-    if not (entries := entries - {""}):
-        raise SettingsError(
-            f"{path} lists no fixes. Start each line with a ticket key, such as APP-12 or #12, or "
-            "with a commit id."
-        )
-    return frozenset(entries)
-
-
-def _entry(line: str) -> str:
-    for cell in re.split(r"[,;\t]", line):
-        word = next(iter(cell.strip("\"' \N{NO-BREAK SPACE}").split()), "")
-        if word.isdigit() and len(word) < 7:
-            return f"#{word}"
-        if _KEY.fullmatch(word) or _COMMIT_ID.fullmatch(word):
-            return word
-    return ""
+        return {len(entry) for entry in self.listed if COMMIT_ID.fullmatch(entry)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,12 +102,15 @@ class Fixes:
         The reason for each fix, by position.
     rejected
         For each commit whose message names a fix and whose diff does not bear it out, the cause.
+    unmatched
+        The entries of the user's list that no commit bears or names.
     """
 
     history: History
     fix_of: NDArray[np.intp]
     why: dict[int, str]
     rejected: dict[int, str]
+    unmatched: list[str]
 
     def subject(self, commit: int) -> str:
         return title_of(self.history.message(commit))
@@ -152,7 +145,12 @@ def find_fixes(
         else:
             fix_of[first : commit + 1] = commit
             why[commit] = f"merged pull request: {reason}" if is_merge[commit] else reason
-    return Fixes(history, fix_of, why, rejected)
+    if unmatched := rules.unmatched(history):
+        progress.note(
+            f"No commit matches {len(unmatched):,} of the {len(rules.listed):,} listed fixes: "
+            f"{listing(unmatched, 5)}."
+        )
+    return Fixes(history, fix_of, why, rejected, unmatched)
 
 
 def _claims(history: History, rules: FixRules) -> Iterable[tuple[int, str]]:

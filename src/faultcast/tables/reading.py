@@ -54,7 +54,7 @@ def read_sheet(source: Source, suits: Callable[[Sheet], bool]) -> Sheet:
 
 def _read_named(source: str, suits: Callable[[Sheet], bool]) -> Sheet:
     if source == "-":
-        return _read("standard input", sys.stdin.buffer, suits)
+        return read_stream("standard input", sys.stdin.buffer, suits)
     file, _, title = source.rpartition("#")
     path, dataset = Path(source).expanduser(), None
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an overlong name)
@@ -68,7 +68,7 @@ def _read_named(source: str, suits: Callable[[Sheet], bool]) -> Sheet:
         limits.check_bytes(path.name, path.stat().st_size)
         with path.open("rb") as stream:
             name = dataset.name if dataset else path.name
-            sheet = _read(name, stream, suits, title if path == Path(file) else None)
+            sheet = read_stream(name, stream, suits, title if path == Path(file) else None)
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}. Name a table file.") from error
     if dataset and dataset.synthetic:
@@ -83,9 +83,10 @@ def _nearest(source: str) -> str:
     return hint if hint.endswith("?") else "Check the path, or see 'faultcast datasets'."
 
 
-def _read(
+def read_stream(
     name: str, stream: Any, suits: Callable[[Sheet], bool], title: str | None = None
 ) -> Sheet:
+    """As `read_sheet`, from an open binary file."""
     data = _unpack(name, _read_within_limit(name, stream))
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _choose_sheet(name, formats.read_workbook(name, data), suits, title)

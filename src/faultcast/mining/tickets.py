@@ -1,0 +1,102 @@
+"""A user's list of fixes: ticket keys and commit ids, one a line or in a tracker's export."""
+
+import io
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from faultcast.errors import DataError, SettingsError
+from faultcast.tables import words
+
+if TYPE_CHECKING:
+    from faultcast.tables.sheet import Sheet
+
+KEY = re.compile(r"(?<![\w-])[A-Z][A-Z0-9_]*-\d+\b|#\d+\b")
+COMMIT_ID = re.compile(r"[0-9A-F]{7,64}")
+_LARGEST = 2**26
+_URL = re.compile(
+    r"HTTPS?://\S*?(?:/(?:ISSUES|PULL|MERGE_REQUESTS|BROWSE|ISSUE|TICKET|EDIT|COMMITS?)/|\?ID=)"
+    r"([\w-]+)(?:[/?#&.]\S*)?"
+)
+_GROUPED = re.compile(r"\d{1,3}(?:[,.'’\s]\d{3})+")
+# The likeliest first. Beside the key or number that people cite, an export has a database's id.
+_HEADINGS = (
+    *("issuekey", "key", "ticketkey", "identifier", "number", "issuenumber", "iid", "ticket"),
+    *("issue", "commit", "commitid", "commithash", "sha", "hash", "url", "id", "issueid", "bugid"),
+)
+
+
+def read_list(path: Path, content: bytes | None = None) -> frozenset[str]:
+    """The entries, in upper case. ``content`` is the file's, if it is not to be read from disk."""
+    if (path.stat().st_size if content is None else len(content)) > _LARGEST:
+        raise SettingsError(f"{path} is over 64 MiB, the limit for a list of fixes.")
+    content = path.read_bytes() if content is None else content
+    text = content.decode(json.detect_encoding(content), "replace")  # entries are ASCII
+    lines = [line for line in text.splitlines() if re.search(r"^\s*(?!# )[^\w\s]*\w|^\W*-", line)]
+    openings = [_opening(line) for line in lines]
+    entries, cause = set(), ""
+    if not all(openings):
+        try:
+            entries = _from_table(path.name, content)
+        except DataError as error:
+            cause = f" As a table: {error}"
+    if not entries and sum(map(bool, openings)) >= len(lines) / 2:
+        entries = {entry for opening in openings for entry in opening}
+    if not entries:
+        raise SettingsError(
+            f"{path} lists no fixes. Start each line with a ticket key, such as APP-12 or #12, or "
+            f"with a commit id, or give a table with a column of them.{cause * (len(lines) > 1)}"
+        )
+    return frozenset(entries)
+
+
+def _entry(cell: str) -> str:
+    """The key or id that a whole cell gives. Seven digits or more may be a ticket or a commit."""
+    word = cell.strip().upper()
+    if url := _URL.fullmatch(word):
+        word = url[1]
+    word = re.sub(r"(?<=\d)[.,]00?$", "", word)  # a spreadsheet took it for a quantity
+    if _GROUPED.fullmatch(word):
+        word = re.sub(r"\D", "", word)
+    if word.isdecimal() and len(word) < 7:
+        return f"#{int(word)}"
+    return word if KEY.fullmatch(word) or COMMIT_ID.fullmatch(word) else ""
+
+
+def _opening(line: str) -> list[str]:
+    """The entry that starts a line, or all of them if it holds nothing else."""
+    cells = [cell.strip("\"'[]:*") for cell in re.split(r"[,;\s]+", line)]
+    entries = [_entry(cell) for cell in cells if cell.strip("-")]
+    is_run = all(entries) and not any(cell.isdecimal() for cell in cells[1:])
+    return entries if is_run else list(filter(None, entries[:1]))
+
+
+def _from_table(name: str, content: bytes) -> set[str]:
+    """The column of entries, by its heading or else by its cells."""
+    from faultcast.tables.reading import read_stream
+
+    sheet = read_stream(name, io.BytesIO(content), lambda sheet: bool(_best_column(sheet)))
+    return _best_column(sheet)
+
+
+def _best_column(sheet: "Sheet") -> set[str]:
+    found = {
+        # A table with no header has given up its first row for one.
+        name: _entries([name, *column.strings()])
+        for name, column in sheet.columns.items()
+    }
+    found = {name: entries for name, entries in found.items() if entries}
+    if heading := words.first_named(_HEADINGS, found):
+        return found[heading]
+
+    def merit(entries: set[str]) -> tuple[int, bool]:
+        return len(entries), not all(entry.lstrip("#").isdecimal() for entry in entries)
+
+    best = max(found.values(), key=merit, default=set())
+    return best if 2 * len(best) >= len(sheet) else set()
+
+
+def _entries(cells: Iterable[str]) -> set[str]:
+    return set(map(_entry, cells)) - {""}
