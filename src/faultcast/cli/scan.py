@@ -1,17 +1,28 @@
 """``faultcast scan``."""
 
+import os
+import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from faultcast import progress
 from faultcast.cli import options
 from faultcast.cli.fixing import fix_options
 from faultcast.cli.selecting import selection_options
+from faultcast.cli.settings import path_argument
+from faultcast.errors import SettingsError
+from faultcast.report.text import printable
+
+if TYPE_CHECKING:
+    from faultcast.service.client import Client
+
+_LONGEST_NAME = 100  # that a service takes
 
 
 @click.command(short_help="Rank a repository's files and functions, and plan what to review.")
-@click.argument("path", default=".")
+@path_argument
 @click.option("--rev", metavar="REV", help="Scan this revision, and see nothing after it.")
 @click.option(
     "--budget",
@@ -24,25 +35,47 @@ from faultcast.cli.selecting import selection_options
     "--top",
     type=click.IntRange(1),
     metavar="N",
-    help="How many to list.  [default: 10 in a table, otherwise all]",
+    help="How many to list.  [default: 5 in a table, 10 in Markdown, 1000 in HTML, 5000 in SARIF, "
+    "all in JSON and CSV]",
 )
-@click.option("-o", "--output", type=options.OUTPUT_FILE, help="Write the result to this file.")
+@click.option(
+    "--level",
+    type=click.Choice(["files", "functions", "plan"]),
+    help="The list for a table, Markdown or CSV.  [default: files and plan; files in CSV]",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=options.OUTPUT_FILE,
+    help="Write to a .json, .csv, .md, .sarif, .html or .txt file.",
+)
 @options.html_option
 @options.format_option("markdown", "sarif", "html")
-@click.option("--publish", metavar="URL", help="Also send the result to a faultcast service.")
+@click.option("--publish", metavar="URL", help="Also send it to a service, with FAULTCAST_TOKEN.")
+@click.option(
+    "--name", metavar="NAME", help="What to publish it as.  [default: the repository's name]"
+)
 @options.method_option("The method that learns from this repository's own past.")
 @click.option("--set", metavar="STEP.NAME=VALUE", multiple=True, help="A setting of a step.")
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N")
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="The same seed gives the same result.  [default: 0]",
+)
 @selection_options
 @fix_options
 @options.jobs_option
 def scan(
     path: str,
     top: int | None,
+    level: str | None,
     output: Path | None,
     html: Path | None,
     format: str,
     publish: str | None,
+    name: str | None,
     method: tuple[str, ...],
     set: tuple[str, ...],
     seed: int,
@@ -54,12 +87,52 @@ def scan(
     PATH is a git repository, a folder in one, or a plain folder. The result has a plan of what to
     read within the budget, and says how such a plan would have done six months ago.
     """
-    from faultcast.report.exports import as_json
+    from faultcast.report import scan as report
     from faultcast.risk.forecast import scanning
 
-    options.check_outputs([output, html], [])
+    options.check_outputs([output, html], [str(flags["fix_list"] or path)])
+    format = options.format_for(output, format, md="markdown", sarif="sarif")
+    client = None if publish is None else _client(publish, name)
     settings = options.recipe_keywords({"set": set}, method)["settings"]
-    result = scanning.scan(
+    document = scanning.scan(
         path, method=list(method), settings=settings, random_state=seed, n_jobs=jobs or -1, **flags
-    )
-    options.emit(as_json(result.to_dict()), output)
+    ).to_dict()
+
+    root = "" if output else _way_to_root(path, document["files"][0]["path"])
+    colour = not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    options.emit(report.render(document, format, top, level, root=root, colour=colour), output)
+    if format == "csv":  # the other formats hold these themselves
+        for note in report.notes(document):
+            progress.note(note)
+    if output:
+        progress.note(f"Saved the result to {output}.")
+    if html:
+        options.emit(report.render(document, "html", top), html)
+        progress.note(f"Saved the report to {html}.")
+    if client:
+        name = name or printable(document["repository"]).replace("/", "-")[:_LONGEST_NAME]
+        client.publish_scan(name, document)
+        progress.note(f"Published as {name} to {client.url}.")
+
+
+def _client(url: str, name: str | None) -> "Client":
+    """Refuse before the scan, not after it, whatever is sure to fail."""
+    from faultcast.service.client import Client
+
+    if name and (
+        "/" in name or name in (".", "..") or len(name) > _LONGEST_NAME or name != printable(name)
+    ):
+        raise SettingsError(
+            f"{name!r} cannot name a repository. Use up to {_LONGEST_NAME} characters and no slash."
+        )
+    return Client(url)
+
+
+def _way_to_root(path: str, file: str) -> str:
+    """What to put before a scanned ``file``, for a terminal to find it from the working folder."""
+    start = Path(path).expanduser().resolve()
+    root = next((up for up in (start, *start.parents) if os.path.lexists(up / file)), None)
+    if root is None or root == Path.cwd():  # a bare repository has no files to find
+        return ""
+    ways = [str(root), *([os.path.relpath(root)] if root.drive == Path.cwd().drive else [])]
+    return min(ways, key=len).rstrip(os.sep) + os.sep

@@ -124,6 +124,11 @@ class Scan:
     def __repr__(self) -> str:
         return f"<Scan {self.repository}: {len(self.files):,} files>"
 
+    def _repr_html_(self) -> str:
+        from faultcast.report.scan_page import scan_frame
+
+        return scan_frame(self.to_dict())
+
     def to_dict(self) -> dict[str, Any]:
         """What ``--format json`` prints."""
         return {"format": FORMAT} | _plain(self)
