@@ -109,7 +109,7 @@ class Past:
             **self.heat(self._lines_around(chosen), commit),
         }
 
-    def heat(self, lines: list[Numbers], commit: Numbers) -> Facts:
+    def heat(self, lines: list[Numbers], commit: Numbers) -> dict[str, NDArray[Any]]:
         """The changes and the fixes that wrote each set of lines, fading with age at its commit."""
         row, writer = self.writers(lines, commit)
         age = self._now[commit[row]] - self._days[writer]
