@@ -3,6 +3,7 @@
 Commands import the library inside their functions, so that ``--help`` is instant.
 """
 
+import gc
 import io
 import logging
 import os
@@ -98,6 +99,7 @@ def cli(ctx: click.Context) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports and mining make millions of objects, and few cycles
     logging.captureWarnings(True)  # other libraries' warnings are nothing that a user can act on
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

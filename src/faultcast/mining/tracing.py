@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -104,9 +104,10 @@ class Tracer:
         lexer, old_ids = lexer_for(language), self._versions.lines(base)
         read = list(self._read_hunks(change, lexer, old_ids))
         if shifted := sum(len(edit.shifted) for edit in read):
-            indented = sum(self._lineage.starts_indented_statement(old_ids))
-            for edit in read if shifted >= 0.9 * indented else ():  # another unit, not new nesting
-                edit.shifted = []
+            indented = filter(None, self._lineage.starts_indented_statement(old_ids))
+            if not any(islice(indented, int(shifted / 0.9), None)):
+                for edit in read:  # nearly all have moved: another unit of indent, not new nesting
+                    edit.shifted = []
         return read
 
     def _read_hunks(self, change: FileChange, lexer: Lexer, ids: Sequence[int]) -> Iterator[Edit]:
