@@ -11,7 +11,7 @@ from faultcast.mining.patches import DIFF_OPTIONS, FileChange, parse_diff, split
 
 LONGEST_MESSAGE = 10_000
 _FIELDS = ("%H", "%P", "%ct", "%at", "%an", "%ae", "%B")
-_BATCH = 400
+_BATCH = 1000
 
 
 class Commit(NamedTuple):

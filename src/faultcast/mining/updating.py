@@ -20,7 +20,8 @@ _LISTS, _BYTES = ("ids", "words", "absent"), ("messages", "patches")
 def show_lines(repository: Repository, untraced: Sequence[str] = ()) -> list[str]:
     """Have diffs show the lines of source files alone, but for those that match ``untraced``."""
     suffixes = sorted({suffix for language in LANGUAGES for suffix in language.suffixes})
-    attributes = ["* -diff", *(f"*{_any_case(suffix)} diff" for suffix in suffixes)]
+    # Unspecified, since setting ``diff`` would have even binary and huge files shown as text.
+    attributes = ["* -diff", *(f"*{_any_case(suffix)} !diff" for suffix in suffixes)]
     attributes += [f"{pattern} -diff" for pattern in untraced]
     repository.set_attributes(attributes)
     return attributes
