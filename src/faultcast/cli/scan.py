@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -98,9 +99,9 @@ def scan(
         path, method=list(method), settings=settings, random_state=seed, n_jobs=jobs or -1, **flags
     ).to_dict()
 
-    root = "" if output else _way_to_root(path, document["files"][0]["path"])
+    locate = str if output else _locator(path, document["files"][0]["path"])
     colour = not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    options.emit(report.render(document, format, top, level, root=root, colour=colour), output)
+    options.emit(report.render(document, format, top, level, locate=locate, colour=colour), output)
     if format == "csv":  # the other formats hold these themselves
         for note in report.notes(document):
             progress.note(note)
@@ -128,11 +129,12 @@ def _client(url: str, name: str | None) -> "Client":
     return Client(url)
 
 
-def _way_to_root(path: str, file: str) -> str:
-    """What to put before a scanned ``file``, for a terminal to find it from the working folder."""
+def _locator(path: str, file: str) -> Callable[[str], str]:
+    """Restates scanned paths, such as ``file``, so that a terminal finds them from here."""
     start = Path(path).expanduser().resolve()
     root = next((up for up in (start, *start.parents) if os.path.lexists(up / file)), None)
-    if root is None or root == Path.cwd():  # a bare repository has no files to find
-        return ""
-    ways = [str(root), *([os.path.relpath(root)] if root.drive == Path.cwd().drive else [])]
-    return min(ways, key=len).rstrip(os.sep) + os.sep
+    if root is None:  # a bare repository has no files to find
+        return str
+    if root.drive != Path.cwd().drive:
+        return lambda each: str(root / each)
+    return lambda each: min(os.path.relpath(root / each), str(root / each), key=len)

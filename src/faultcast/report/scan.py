@@ -1,6 +1,6 @@
 """The JSON document of a scan as terminal text, JSON, CSV, Markdown, SARIF or HTML."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from faultcast.report import scan_words as words
 from faultcast.report.exports import as_csv, as_json
@@ -26,12 +26,12 @@ def render(
     top: int | None = None,
     level: str | None = None,
     *,
-    root: str = "",
+    locate: Callable[[str], str] = str,
     colour: bool = False,
 ) -> str:
     """``level`` picks the one list that a table, Markdown or CSV shows.
 
-    ``root`` and ``colour`` are for `scan_terminal.scan_text`.
+    ``locate`` and ``colour`` are for `scan_terminal.scan_text`.
     """
     top = top or TOP.get(format)
     if format == "json":
@@ -49,7 +49,7 @@ def render(
         return _markdown(scan, lists)
     from faultcast.report.scan_terminal import scan_text
 
-    return scan_text(scan, lists, root, colour)
+    return scan_text(scan, lists, locate, colour)
 
 
 def notes(scan: Document) -> list[str]:

@@ -6,7 +6,7 @@ could no longer be clicked.
 
 import shutil
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from click import style, unstyle
 
@@ -26,8 +26,10 @@ _NEXT = (
 )
 
 
-def scan_text(scan: Document, lists: Mapping[str, Sequence[Row]], root: str, colour: bool) -> str:
-    """``root`` goes before each path, so that it leads to the file from the working folder."""
+def scan_text(
+    scan: Document, lists: Mapping[str, Sequence[Row]], locate: Callable[[str], str], colour: bool
+) -> str:
+    """``locate`` turns a path from the repository's root into the one to show."""
     backtest = f"{scan['backtest']['sentence']} {words.backtest_window(scan)}"
     blocks: list[Iterable[str]] = [
         [
@@ -35,7 +37,7 @@ def scan_text(scan: Document, lists: Mapping[str, Sequence[Row]], root: str, col
             *_wrap([words.headline(scan)], bold=True),
             *_wrap([words.plan_size(scan), backtest]),
         ],
-        *(_listing(scan, level, rows, root) for level, rows in lists.items() if rows),
+        *(_listing(scan, level, rows, locate) for level, rows in lists.items() if rows),
         [*_wrap(words.basis(scan), dim=True), *_wrap(words.skipped(scan), fg="yellow")],
         _wrap([_NEXT]),
     ]
@@ -43,7 +45,9 @@ def scan_text(scan: Document, lists: Mapping[str, Sequence[Row]], root: str, col
     return text if colour else unstyle(text)
 
 
-def _listing(scan: Document, level: str, rows: Sequence[Row], root: str) -> Iterator[str]:
+def _listing(
+    scan: Document, level: str, rows: Sequence[Row], locate: Callable[[str], str]
+) -> Iterator[str]:
     yield f"{style(words.heading(scan, level, rows), bold=True)}, {_ORDERS[level]}"
     digits = len(str(len(rows)))
     indent = " " * (digits + 9)
@@ -51,7 +55,7 @@ def _listing(scan: Document, level: str, rows: Sequence[Row], root: str) -> Iter
         chance = row["probability"]
         tone = "red" if chance >= 0.5 else "yellow" if chance >= 0.2 else None
         is_file = level == "files"
-        where = printable(root + row["path"]) + ("" if is_file else f":{row['start_line']}")
+        where = printable(locate(row["path"])) + ("" if is_file else f":{row['start_line']}")
         what = ", ".join(
             filter(None, ["" if is_file else words.place_name(row), words.extent(row)])
         )

@@ -25,7 +25,9 @@ def title(scan: Document) -> str:
 def knows_the_past(scan: Document) -> bool:
     """If not, its number of fixes is that of typical code, and must not lead."""
     basis = scan.get("basis")
-    return not basis or (basis["history"] == "full" and basis["fixes"] > 0)
+    if not basis:
+        return True
+    return bool(basis["fixes"] and (basis["history"] == "full" or scan["backtest"]["available"]))
 
 
 def headline(scan: Document) -> str:
@@ -90,4 +92,4 @@ def place_name(place: Row) -> str:
 
 
 def extent(row: Row) -> str:
-    return count(row["lines"], "line") + " of it" * bool(row.get("partial"))
+    return count(row["lines"], "line") + " (a part)" * bool(row.get("partial"))
