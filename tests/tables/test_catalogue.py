@@ -112,9 +112,16 @@ def test_a_misspelt_name_gets_the_nearest():
 
 
 @pytest.mark.parametrize("dataset", datasets()[:2], ids=lambda dataset: dataset.name)
-def test_the_examples_are_as_listed_and_marked_synthetic(dataset):
+def test_the_examples_are_as_listed_and_credited(dataset):
     table = load_table(dataset.name)
 
     assert (*table.X.shape, table.y.sum()) == (dataset.rows, dataset.features, dataset.defective)
-    assert "synthetic" in dataset.source
-    assert "synthetic" in table.notes[0]
+    assert hashlib.sha256(dataset.fetch().read_bytes()).hexdigest() == dataset.sha256
+    assert dataset.shipped and dataset.repository in dataset.credit
+    assert table.notes == ()
+
+
+def test_the_first_examples_labels_are_known_before_the_second_is_measured():
+    both = load_table("example/release-1", "example/release-2")
+
+    assert both.label_known[both.sources == 0].max() < both.times[both.sources == 1].min()

@@ -22,7 +22,7 @@ def listed(cell):
 
 
 @pytest.mark.parametrize(
-    "dataset", [d for d in datasets() if not d.synthetic], ids=lambda d: d.name
+    "dataset", [d for d in datasets() if not d.shipped], ids=lambda d: d.name
 )
 def test_a_public_table_given_by_path_matches_the_manifest(dataset, manifest, public_data):
     entry = manifest[dataset.file]
@@ -40,7 +40,7 @@ def test_a_public_table_given_by_path_matches_the_manifest(dataset, manifest, pu
 
 
 def test_the_catalogue_describes_every_metrics_table_of_the_manifest(manifest, public_data):
-    public = {dataset.file: dataset for dataset in datasets() if not dataset.synthetic}
+    public = {dataset.file: dataset for dataset in datasets() if not dataset.shipped}
 
     assert public.keys() == manifest.keys()
     for file, dataset in public.items():

@@ -11,7 +11,7 @@ from faultcast.tables import Dataset
 
 
 def render_datasets(datasets: Sequence[Dataset], format: str) -> str:
-    keys = ("name", "rows", "features", "defective", "synthetic", "credit", "terms", "source")
+    keys = ("name", "rows", "features", "defective", "shipped", "credit", "terms", "source")
     records = [{key: getattr(dataset, key) for key in keys} for dataset in datasets]
     if format != "table":
         return _export("datasets", records, format)

@@ -156,13 +156,8 @@ def read_table(files: Sequence[SentFile], choices: Choices) -> Table:
     with ExitStack() as stack:
         sources = [stack.enter_context(file.as_source()) for file in files]
         table = load_table(*sources, **choices.model_dump())
-    cautions = [
-        f"{known.name} is synthetic: its scores say nothing about real projects."
-        for file in files
-        if (known := catalogue.find(file.name)) and known.synthetic
-    ]
     name = " + ".join(file.name for file in files)
-    return replace(table, name=name, notes=(*table.notes, *cautions))
+    return replace(table, name=name)
 
 
 def _roles(file: SentFile, choices: Choices) -> dict[str, Any]:

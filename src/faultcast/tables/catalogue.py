@@ -17,7 +17,8 @@ _ALIAS, _ALIASED = "nasa/", "nasa-dpp/"
 class Dataset:
     """A table of metrics, with whom to credit and the terms that its source states.
 
-    ``file`` is its place under ``FAULTCAST_DATA``. The shipped examples have no repository.
+    ``file`` is its place under ``FAULTCAST_DATA``. A shipped example was mined from its
+    ``repository``, and any other table is kept there at ``upstream_path``.
     """
 
     name: str
@@ -33,19 +34,17 @@ class Dataset:
     sha256: str
 
     @property
-    def synthetic(self) -> bool:
-        return not self.repository
+    def shipped(self) -> bool:
+        return not self.upstream_path
 
     @property
     def source(self) -> str:
         """Where the table comes from, for people."""
-        if self.synthetic:
-            return "synthetic, shipped with faultcast"
         return f"https://github.com/{self.repository}/tree/{self.commit}"
 
     def fetch(self) -> Path:
         """The table's file, downloaded if this is its first use."""
-        if self.synthetic:
+        if self.shipped:
             return _DATA / self.file
         if folder := os.environ.get("FAULTCAST_DATA"):
             path = Path(folder).expanduser() / self.file

@@ -71,8 +71,6 @@ def _read_named(source: str, suits: Callable[[Sheet], bool]) -> Sheet:
             sheet = read_stream(name, stream, suits, title if path == Path(file) else None)
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}. Name a table file.") from error
-    if dataset and dataset.synthetic:
-        sheet.notes.append(f"{name} is synthetic: its scores say nothing about real projects.")
     return sheet
 
 

@@ -18,7 +18,7 @@ class PublicTable(BaseModel, from_attributes=True):
     rows: int
     features: int
     defective: int
-    synthetic: bool
+    shipped: bool
     credit: str
     terms: str
     source: str
