@@ -58,3 +58,27 @@ def test_nested_folds_share_their_training_sets():
 
     assert len(splits) == 25
     assert len({train.tobytes() for train, _ in splits}) == 5 + 10
+
+
+@given(seeds, st.integers(0, 40))
+def test_no_fold_learns_from_a_label_that_was_open_when_its_test_began(seed, window):
+    times = np.random.default_rng(seed + 1).integers(0, 300, 200)
+    known = times + window
+
+    for train, test in all_splits(Folds(labels(seed), 5, seed, times, label_known=known)):
+        assert known[train].max() <= times[test].min() > times[train].max()
+
+
+def test_inner_folds_cut_at_any_date_before_they_are_dealt_at_random():
+    defective = (ROWS < 60) & (ROWS % 2 == 0)  # no period of the newer half has one
+
+    [(train, test)] = Folds(defective, 5, 0, ROWS, label_known=ROWS + 20).inner(ROWS, ROWS)
+
+    assert train.max() + 20 == test.min() == 39
+
+
+def test_rows_within_one_window_have_inner_folds_but_no_outer_ones():
+    folds = Folds(labels(0), 5, 0, ROWS, label_known=ROWS + 365)
+
+    assert folds.outer(ROWS) == []
+    assert len(folds.inner(ROWS, ROWS)) == 5

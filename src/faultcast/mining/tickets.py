@@ -20,6 +20,7 @@ _URL = re.compile(
     r"HTTPS?://\S*?(?:/(?:ISSUES|PULL|MERGE_REQUESTS|BROWSE|ISSUE|TICKET|EDIT|COMMITS?)/|\?ID=)"
     r"([\w-]+)(?:[/?#&.]\S*)?"
 )
+_TABULAR = re.compile(r"[,;\t|:\0]")  # in a header, JSON or a workbook
 _GROUPED = re.compile(r"\d{1,3}(?:[,.'’\s]\d{3})+")
 # The likeliest first. Beside the key or number that people cite, an export has a database's id.
 _HEADINGS = (
@@ -34,10 +35,11 @@ def read_list(path: Path, content: bytes | None = None) -> frozenset[str]:
         raise SettingsError(f"{path} is over 64 MiB, the limit for a list of fixes.")
     content = path.read_bytes() if content is None else content
     text = content.decode(json.detect_encoding(content), "replace")  # entries are ASCII
-    lines = [line for line in text.splitlines() if re.search(r"^\s*(?!# )[^\w\s]*\w|^\W*-", line)]
+    lines = [line for line in text.splitlines() if re.search(r"\w", line) and line[:2] != "# "]
     openings = [_opening(line) for line in lines]
+    others = (line for line, opening in zip(lines, openings, strict=True) if not opening)
     entries, cause = set(), ""
-    if not all(openings):
+    if any(map(_TABULAR.search, others)):
         try:
             entries = _from_table(path.name, content)
         except DataError as error:
@@ -47,7 +49,7 @@ def read_list(path: Path, content: bytes | None = None) -> frozenset[str]:
     if not entries:
         raise SettingsError(
             f"{path} lists no fixes. Start each line with a ticket key, such as APP-12 or #12, or "
-            f"with a commit id, or give a table with a column of them.{cause * (len(lines) > 1)}"
+            f"with a commit id, or give a table with a column of them.{cause}"
         )
     return frozenset(entries)
 

@@ -23,7 +23,9 @@ def is_identifier(column: Column) -> bool:
         return words.means_module(name) or column.distinct > most
     if words.means_module(name):
         return 2 * column.distinct > len(column)
-    return words.squash(name) not in words.SIZES and all(map(_counts_rows, column.parts))
+    # A sorted size can look like a row number, and so can the experience of a sole author.
+    is_metric = words.squash(name) in (*words.SIZES, "experience")
+    return not is_metric and all(map(_counts_rows, column.parts))
 
 
 def _counts_rows(column: Column) -> bool:

@@ -108,7 +108,8 @@ def identifying_columns(sheet: Sheet, roles: Roles, label: Label | None) -> list
     """Training's identifiers, since a few rows cannot show which columns tell rows apart."""
     known = [column for name in roles.ids if (column := sheet.find(name)) is not None]
     if known and known[0] is sheet.find(roles.ids[0]):
-        return known
+        start = sheet.find("start_line")  # tells apart functions of one name
+        return known if start is None or start in known else [*known, start]
     others = (roles.label, roles.time, label and label.name, *roles.excluded)
     taken = {sheet.find(name) for name in others if name}
     spare = [c for c in sheet.without(taken).columns.values() if not dates.holds_dates(c)]
