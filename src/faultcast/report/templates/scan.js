@@ -5,7 +5,7 @@
   const SMALLEST_TILE = 70; // square pixels; smaller neighbours are drawn as one
   const TILES_IN_BATCH = 12;
   const SMALLEST_FOLDER = 1200; // a smaller one is not opened
-  const TITLE = 17, PADDING = 3;
+  const TITLE = 17, PADDING = 3, LETTER = 6.5; // pixels
   const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
   const drawn = new WeakSet();
 
@@ -124,11 +124,9 @@
   const trail = (node) => (node.parent ? [...trail(node.parent), node] : [node]);
   const pathOf = (node) => trail(node).filter((each) => !each.isBatch || each === node).map((each) => each.name).join("");
 
-  // In a chain of folders, the first and the last say most.
+  // A file can spare its ending, and a chain of folders its middle.
   function shortened(name, room) {
-    const parts = name.split("/").slice(0, -1);
-    if (name.length <= room || parts.length < 3) return name;
-    return `${parts[0]}/…/${parts.at(-1)}/`;
+    return name.length <= room ? name : name.replace(/(?<=.)\.\w+$/, "").replace(/\/.+\/(?=.)/, "/…/");
   }
 
   function summary(node) {
@@ -171,8 +169,8 @@
       tiles.set(tile, { node, box });
       if (kind !== "folder") tile.classList.add(shade(node));
       if (width > 96 && height > 56) tile.classList.add("roomy");
-      if (kind === "folder") tile.append(make("b", "", shortened(node.name, width / 6.5)));
-      else if (!node.isBatch && width > 44 && height > 18) tile.append(make("b", "", node.name));
+      if (kind === "folder") tile.append(make("b", "", shortened(node.name, width / LETTER)));
+      else if (!node.isBatch && width > 44 && height > 18) tile.append(make("b", "", shortened(node.name, (width - 8) / LETTER)));
       if (kind === "many" && level(node.riskiest) > Math.max(level(node), 3)) tile.append(make("i", shade(node.riskiest)));
       if (kind === "file" && width > 44 && height > 33) tile.append(make("span", "", percent(node.chance)));
       return tile;
