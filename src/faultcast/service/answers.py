@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from typing import Annotated, Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
@@ -13,6 +13,7 @@ from faultcast.errors import FaultcastError
 from faultcast.report.pages import render_page
 from faultcast.service.core import Service
 from faultcast.service.errors import UnavailableError, status_of
+from faultcast.service.wording import for_browser
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 
@@ -24,11 +25,27 @@ async def _service(request: Request) -> Service:
 TheService = Annotated[Service, Depends(_service)]
 
 
-def page(request: Request, template: str, status: int = 200, **content: Any) -> HTMLResponse:
-    """A template of ``report/templates/service``, which also gets ``token`` and ``csrf``."""
-    caller = {"token": request.state.token, "csrf": request.state.csrf}
-    html = render_page(f"service/{template}", **caller, **content)
-    return HTMLResponse(html.encode(errors="replace"), status)
+def page(
+    request: Request,
+    template: str,
+    error: FaultcastError | None = None,
+    *,
+    status: int = 200,
+    **content: Any,
+) -> HTMLResponse:
+    """A template of ``report/templates/service``. An ``error`` heads it, and sets its status."""
+    html = render_page(
+        f"service/{template}",
+        token=request.state.token,
+        csrf=request.state.csrf,
+        place=request.scope["path"].strip("/").partition("/")[0],
+        address=str(request.base_url).rstrip("/"),
+        limits=request.app.state.service.limits,
+        error=error and _message(error),
+        for_browser=for_browser,
+        **content,
+    )
+    return HTMLResponse(html.encode(errors="replace"), status_of(error) if error else status)
 
 
 def download(content: bytes | str, name: str, media_type: str) -> Response:
@@ -38,9 +55,18 @@ def download(content: bytes | str, name: str, media_type: str) -> Response:
 
 
 def refusal(request: Request, error: FaultcastError) -> Response:
+    return problem(request, status_of(error), _message(error))
+
+
+def _message(error: FaultcastError) -> str:
     if isinstance(error, UnavailableError):  # its address is for the log, and not for strangers
-        return problem(request, error.status, "The server cannot reach its database. Try again.")
-    return problem(request, status_of(error), str(error))
+        return "The server cannot reach its database. Try again."
+    return str(error)
+
+
+def wants_page(request: Request) -> bool:
+    is_api = request.scope["path"].startswith("/api/")
+    return not is_api and "text/html" in request.headers.get("accept", "")
 
 
 def problem(
@@ -49,14 +75,15 @@ def problem(
     """A page for a browser, and ``{"detail": message}`` for a program."""
     path = request.scope["path"]
     response: Response
-    if path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
+    if not wants_page(request):
         response = Response(json.dumps({"detail": message}), status, None, "application/json")
     elif status == 401:
-        back = f"?{urlencode({'next': path})}" if request.method == "GET" and path != "/" else ""
+        asked = f"{quote(path)}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
+        back = f"?{urlencode({'next': asked})}" if request.method == "GET" and path != "/" else ""
         return RedirectResponse(f"/sign-in{back}", 303)
     else:
         title = HTTPStatus(status).phrase
-        response = page(request, "problem.html", status, title=title, message=message)
+        response = page(request, "problem.html", status=status, title=title, message=message)
     response.headers.update({**_HEADERS.get(status, {}), **(headers or {})})
     return response
 

@@ -10,10 +10,12 @@ from starlette.exceptions import HTTPException
 
 from faultcast._version import __version__
 from faultcast.errors import FaultcastError
-from faultcast.service import api, reference, sign_in
-from faultcast.service.answers import in_words, problem, refusal
+from faultcast.service import api, reference, sign_in, web
+from faultcast.service.answers import in_words, problem, refusal, wants_page
 from faultcast.service.core import Service
 from faultcast.service.gate import Gate
+
+_NO_PAGE = "There is no page at this address. Check how it is spelt."
 
 
 def create_app(service: Service) -> FastAPI:
@@ -36,7 +38,7 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.add_middleware(Gate, service=service)
-    for router in (*api.ROUTERS, sign_in.router, reference.router):
+    for router in (*api.ROUTERS, *web.ROUTERS, sign_in.router, reference.router):
         app.include_router(router)
     describe = app.openapi
 
@@ -54,10 +56,14 @@ def create_app(service: Service) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
+        if wants_page(request) and request.method == "GET":
+            return problem(request, 404, _NO_PAGE)
         return problem(request, 422, in_words(error.errors()))
 
     @app.exception_handler(HTTPException)
     async def unroutable(request: Request, error: HTTPException) -> Response:
-        return problem(request, error.status_code, error.detail, error.headers)
+        is_lost = error.status_code == 404 and wants_page(request)
+        message = _NO_PAGE if is_lost else error.detail
+        return problem(request, error.status_code, message, error.headers)
 
     return app

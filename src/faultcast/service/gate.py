@@ -29,6 +29,8 @@ FOR_PREDICT_TOKENS = [
     r"POST /api/v1/models/[^/]+/predict(-file)?",
     r"GET /api/v1/models(/[^/]+(/drift|/versions)?)?",
     r"GET /(docs|openapi\.json|metrics)?",
+    r"GET /(models(/[^/]+)?|static/[^/]+)",
+    r"(GET|POST) /models/[^/]+/predict",
     r"POST /sign-out",
 ]
 OPEN_BODY = 4096  # bytes

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
@@ -11,6 +11,7 @@ from pydantic_core import to_json
 from faultcast.forms.base import Floats
 from faultcast.model.ranking import Ranking
 from faultcast.model.reasons import explain
+from faultcast.report.exports import as_csv
 from faultcast.report.text import printable
 from faultcast.service.drift import DriftWatch
 from faultcast.service.errors import TooLargeError
@@ -22,6 +23,7 @@ from faultcast.service.uploads import ColumnName, ColumnNames
 from faultcast.tables import load_like, words
 
 ROWS_NAME = "the request"
+EXPLAINED_IN_CSV = 5000  # more would keep a page waiting for many seconds
 Row = Mapping[str, Any]
 
 
@@ -33,6 +35,12 @@ class Options(BaseModel, extra="forbid"):
     per_line: bool = Field(default=False, description="Order by risk per line.")
     label: ColumnName | None = Field(default=None, description="Score against this column.")
     id: ColumnNames = Field(default_factory=list, description="Columns that name modules.")
+
+
+class Presented(NamedTuple):
+    report: str
+    csv: str
+    notes: list[str]
 
 
 class Predictions:
@@ -91,6 +99,23 @@ class Predictions:
         with self._turns.take():
             ranking = self._rank(served, file, options, options.top or MOST_MODULES)
             return render(ranking, "html", options.top, options.reasons)
+
+    def for_people(self, served: Served, file: SentFile, options: Options) -> Presented:
+        """`report_for_file`, and every row as CSV. The riskiest of those have their reasons."""
+        from faultcast.report.model_page import MOST_MODULES
+        from faultcast.report.ranking import render
+
+        explained = min(self._limits.explained_rows, EXPLAINED_IN_CSV)
+        with self._turns.take():
+            ranking = self._rank(served, file, options, explained)
+            records = ranking.records(None, reasons=0)
+            records[:explained] = ranking.records(explained, options.reasons)
+            if len(records) > explained:
+                ranking.notes.append(
+                    f"The CSV file gives reasons for its first {explained:,} rows."
+                )
+            report = render(ranking, "html", min(MOST_MODULES, explained), options.reasons)
+            return Presented(report, as_csv(records), ranking.notes)
 
     def _rank(self, served: Served, file: SentFile, options: Options, top: int | None) -> Ranking:
         model, most = served.model, self._limits.explained_rows

@@ -5,17 +5,11 @@ from collections import defaultdict
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import RedirectResponse
 
 from faultcast.service.answers import page
 
 router = APIRouter(include_in_schema=False)
 Schema = dict[str, Any]
-
-
-@router.get("/")
-def home() -> Response:
-    return RedirectResponse("/docs", 303)
 
 
 @router.get("/docs")
@@ -28,8 +22,7 @@ def docs(request: Request) -> Response:
         {"name": name, "about": _first_paragraph(shape), "fields": _fields(shape)}
         for name, shape in schema["components"]["schemas"].items()
     ]
-    address = str(request.base_url).rstrip("/")
-    return page(request, "api.html", title="HTTP API", groups=groups, shapes=shapes, url=address)
+    return page(request, "api.html", groups=groups, shapes=shapes)
 
 
 def _operation(method: str, path: str, operation: Schema) -> Schema:

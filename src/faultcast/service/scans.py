@@ -121,6 +121,11 @@ class Scans:
             f"There are no scans of {repository!r}. Send one with faultcast scan --publish URL."
         )
 
+    def get(self, repository: str, id: str) -> Scan:
+        if row := self._database.row(_SUMMARIES.filter_by(repository=repository, id=id)):
+            return Scan(**row)
+        raise _missing(repository, id)
+
     def document(self, repository: str, id: str) -> dict[str, Any]:
         query = sa.select(scans.c.document).filter_by(repository=repository, id=id)
         if row := self._database.row(query):

@@ -8,6 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from faultcast.service.answers import TheService, page
 from faultcast.service.core import Service
+from faultcast.service.errors import ForbiddenError
 from faultcast.service.sessions import COOKIE, SESSION_SECONDS
 from faultcast.service.tokens import Token
 
@@ -20,7 +21,7 @@ def sign_in_page(
 ) -> Response:
     if code and (token := service.sessions.redeem(code)):
         return _enter(request, service, token, next)
-    return _form(request, next, code and "This link was used already, or is too old.")
+    return _form(request, next, code and "This link was used already, or is too old. Use a token.")
 
 
 @router.post("/sign-in")
@@ -44,8 +45,7 @@ def sign_out(request: Request, service: TheService) -> Response:
 
 
 def _form(request: Request, next: str, error: str) -> Response:
-    status = 403 if error else 200
-    return page(request, "sign_in.html", status, title="Sign in", next=next[:500], error=error)
+    return page(request, "sign_in.html", ForbiddenError(error) if error else None, next=next[:500])
 
 
 def _enter(request: Request, service: Service, token: Token, next: str) -> Response:

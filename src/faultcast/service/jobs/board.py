@@ -6,7 +6,6 @@ from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
 from dbos import DBOSClient
-from markupsafe import Markup
 from pydantic import BaseModel, Field
 
 from faultcast.errors import DataError
@@ -134,10 +133,6 @@ class Jobs:
         """The page that the command writes with ``--html``."""
         return self._outcome(id, jobs.c.report)
 
-    def report_body(self, id: str) -> Markup:
-        """The sections of `report`, for a page that has the reports' style sheet."""
-        return report_body(self.report(id))
-
     def model(self, id: str) -> bytes:
         """The model file of a training job."""
         return self._outcome(id, jobs.c.model)
@@ -157,8 +152,3 @@ class Jobs:
         if row is None or row[column.name] is None:
             raise ConflictError("A comparison leaves no model. Train its best method instead.")
         return row[column.name]
-
-
-def report_body(page: str) -> Markup:
-    """What a rendered report has in its ``main``. Users' text in it is already escaped."""
-    return Markup(page.partition("<main>")[2].rpartition("</main>")[0])
