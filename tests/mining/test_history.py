@@ -212,6 +212,7 @@ def test_a_branch_is_dated_by_its_merge(repo):
         "Merge",
     ]
     assert (Timeline(history).days - repo.START / 86_400).tolist() == [0, 99, 100, 100]
+    assert (Timeline(history).made - repo.START / 86_400).tolist() == [0, 99, 1, 100]
 
 
 def test_a_missing_blob_hides_only_its_own_lines_until_it_arrives(repo):

@@ -15,7 +15,7 @@ STEPS = "faultcast.steps"  # the key of the steps' settings in the context's ``m
 _PER_COMMAND = {"output", "html"}
 # A cloned repository must not send its reader to a cluster, which could run code in return.
 # Nor may it choose where a token goes, where models come from, or who can reach a server.
-_ONLY_TYPED = {"scheduler", "publish", "server", "registry", "database", "host"}
+_ONLY_TYPED = {"scheduler", "publish", "name", "server", "registry", "database", "host"}
 _ONLY_TYPED |= {"repo", "staged", "worktree", "pr-labels"}  # they say what is under review
 _NOT_INHERITED = {
     "predict": {"label", "id"},  # a model remembers them, and the next release may have no label

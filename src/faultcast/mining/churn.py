@@ -22,7 +22,7 @@ _NEWCOMER = 5  # earlier commits
 
 
 def change_measures(activity: Activity, touches: Touches, n_units: int, today: float) -> Columns:
-    age = today - activity.timeline.days[touches.commit]
+    age = today - activity.timeline.made[touches.commit]
     is_fix = activity.fixes.fix_of[touches.commit] != NO_FIX
     share = touches.shares()
     decay = {name: 0.5 ** (age / days) for name, days in _HALF_LIVES.items()}
@@ -87,7 +87,7 @@ def line_measures(
     chosen = (unit != NONE) & (history.lines["indent"][lines] >= 0)
     lines, unit = lines[chosen], unit[chosen]
     commit = history.changes["commit"][history.lines["change"][activity.first_written[lines]]]
-    written = activity.timeline.days[commit]
+    written = activity.timeline.made[commit]
     is_known = (written >= since) & (history.commits["parents"][commit] > 0)
     age = np.where(is_known, today - written, NEVER).clip(max=NEVER)
     _, text, copies = np.unique(

@@ -50,7 +50,9 @@ def features_of(
         columns |= change_measures(activity, past, n_units, today)
         columns |= line_measures(activity, bearings.lines, unit, n_units, today, since)
         ties = Ties(past.unit, past.commit, n_units)
-        weights = 0.5 ** ((today - days[past.commit]) / 720) * np.sqrt(past.shares())
+        weights = 0.5 ** ((today - activity.timeline.made[past.commit]) / 720) * np.sqrt(
+            past.shares()
+        )
         rates = ties.rates(
             _trouble(columns), columns["lines"], shrink=columns["lines"].sum() / max(n_units, 1)
         )

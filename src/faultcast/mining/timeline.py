@@ -23,6 +23,8 @@ class Timeline:
         For each commit, the mainline commit that brought it.
     days
         For each commit, the time of its landing.
+    made
+        The same, or its own time if it waited on a branch. Years of history may land in a day.
     """
 
     def __init__(self, history: History) -> None:
@@ -31,6 +33,8 @@ class Timeline:
         self.landing = self.mainline[step]
         seconds = _in_order(history.commits["committed"][self.mainline].tolist())
         self.days = seconds[step] / SECONDS_A_DAY
+        own = np.minimum(history.commits["committed"] / SECONDS_A_DAY, self.days)
+        self.made = np.where(history.commits["on_mainline"], self.days, own)
 
     def last_by(self, day: float) -> int:
         """The last commit to have landed by then, which is on the mainline, or else -1."""

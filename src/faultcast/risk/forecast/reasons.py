@@ -29,7 +29,7 @@ NO_PAST = Past([], 0)
 
 def pasts_of(activity: Activity, touches: Touches, n_units: int, today: float) -> list[Past]:
     """The latest fixes of each unit, and its changes in the last year that came without tests."""
-    days = activity.timeline.days
+    days = activity.timeline.made
 
     @cache
     def describe(commit: int) -> EarlierFix:

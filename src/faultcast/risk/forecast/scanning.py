@@ -136,7 +136,8 @@ def _read_repository(
     lesson, trial = study(codebase, shipped_priors(), method)
     [now] = periods_at(codebase, [activity.timeline.days[-1]])
     file_past, place_past = now.bearings.past
-    untestable = f"No backtest: this code has less than {HORIZON} days of history here."
+    holder = "this shallow clone" if activity.is_cut.any() else "the repository"
+    untestable = f"No backtest: {holder} has less than {HORIZON} days of this code's history."
     return _Subject(
         name=f"{repository.name}/{repository.prefix}".rstrip("/"),
         snapshot=now.snapshot,
