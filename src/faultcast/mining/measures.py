@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from faultcast import progress
+from faultcast.display import Displayed
 from faultcast.errors import DataError, check_choice
 from faultcast.mining.folders import StrPath, list_folder, read_file, selection_of, unreadable
 from faultcast.mining.languages import Language, language_of
@@ -36,7 +37,7 @@ _NASA_NAMES = {
 
 
 @dataclass
-class Measures:
+class Measures(Displayed):
     """What `measure` found. Paths are relative to the folder."""
 
     name: str

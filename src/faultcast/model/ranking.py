@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from faultcast import progress
+from faultcast.display import Displayed
 from faultcast.errors import DataError
 from faultcast.model.quality import FEWEST, Quality
 from faultcast.model.reasons import explain
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 BLOCK = 16_384
 
 
-class Ranking:
+class Ranking(Displayed):
     """A model's answers for a table.
 
     Attributes
@@ -51,6 +52,9 @@ class Ranking:
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def __repr__(self) -> str:
+        return f"<Ranking {self.table.name}: {self.flagged.sum():,} of {len(self):,} flagged>"
 
     def _lost_columns(self) -> list[str]:
         """A note on metrics that the model leans on, but that this table mostly lacks."""

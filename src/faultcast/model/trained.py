@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from faultcast.display import Displayed
 from faultcast.errors import DataError
 from faultcast.forms.base import Floats
 from faultcast.model.decision import Predictor
@@ -18,7 +19,7 @@ from faultcast.tables import Roles, Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(Displayed):
     """What `train` and `DefectClassifier` learn, and `load_model` gives back.
 
     Attributes

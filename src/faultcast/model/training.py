@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from faultcast import progress
+from faultcast.display import Displayed
 from faultcast.errors import SettingsError
 from faultcast.forms import Trees
 from faultcast.forms.rules import tree_rules
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Training:
+class Training(Displayed):
     """A model fitted to all of a table, and what was measured on the way.
 
     Attributes

@@ -1,36 +1,14 @@
 """What ``compare`` shows."""
 
-import re
-import shutil
-from collections.abc import Iterator
-
-from rich.cells import cell_len
-from rich.console import Group, RenderableType
-
 from faultcast.report import comparison_tables as tables
 from faultcast.report import terminal
-from faultcast.report.comparison_tables import Cell, Grid
 from faultcast.report.exports import as_csv, as_json
+from faultcast.report.grids import LATEX_PACKAGES, as_latex, as_markdown, as_terminal
 from faultcast.report.markdown import escape_markdown
 from faultcast.report.text import printable
 from faultcast.study.results import Comparison, records
 
 MOST_NOTES = 6
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    # A bracket or star that opens a row would be read as an argument of the line break before it.
-    **{character: f"{{{character}}}" for character in "[]*"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "→": r"$\rightarrow$",
-    "δ": r"$\delta$",
-    "²": r"$^2$",
-    "†": r"\dag{}",
-}
 
 
 def render(comparison: Comparison, format: str) -> str:
@@ -43,11 +21,9 @@ def render(comparison: Comparison, format: str) -> str:
 
         return comparison_page.of(comparison)
 
-    grids = [tables.overall_grid(comparison)]
-    if len(comparison.data_sets) > 1:
-        grids.insert(0, tables.means_grid(comparison))
-        if format != "table":
-            grids += tables.data_grids(comparison).values()
+    grids = tables.main_grids(comparison)
+    if len(comparison.data_sets) > 1 and format != "table":
+        grids += tables.data_grids(comparison).values()
     design, cautions = tables.design(comparison), tables.cautions(comparison)
     verdict, _ = tables.verdict(comparison)
     if format == "markdown":
@@ -61,7 +37,7 @@ def render(comparison: Comparison, format: str) -> str:
             + "\n"
         )
     if format == "latex":
-        comments = ["Needs \\usepackage{booktabs}.", *_provenance(comparison)]
+        comments = [f"Needs {LATEX_PACKAGES}.", *_provenance(comparison)]
         floats = [as_latex(grid, " ".join([design, *cautions])) for grid in grids]
         return "\n\n".join(["\n".join(f"% {printable(line)}" for line in comments), *floats]) + "\n"
 
@@ -76,65 +52,9 @@ def render(comparison: Comparison, format: str) -> str:
     )
 
 
-def as_terminal(grid: Grid) -> Iterator[RenderableType]:
-    """The grid, in as many parts as the terminal's width needs. Each repeats the first column."""
-    widths = [
-        2 + max(cell_len(text) for text in [header, *(row[index].text for row in grid.rows)])
-        for index, header in enumerate(grid.headers)
-    ]
-    parts, room = [[0]], shutil.get_terminal_size((terminal.PIPED_WIDTH, 24)).columns
-    for index in range(1, len(widths)):
-        if parts[-1][1:] and sum(widths[i] for i in [*parts[-1], index]) > room:
-            parts.append([0])
-        parts[-1].append(index)
-    for part in parts:
-        rows = [
-            [terminal.text(row[i].text, "bold" * row[i].best) for i in part] for row in grid.rows
-        ]
-        table = terminal.table([grid.headers[i] for i in part], rows, right=range(1, len(part)))
-        yield Group(terminal.text(grid.caption, "dim"), table) if part is parts[0] else table
-
-
-def as_markdown(grid: Grid) -> str:
-    def spell(cell: Cell) -> str:
-        return f"**{escape_markdown(cell.text)}**" if cell.best else escape_markdown(cell.text)
-
-    rule = [":--", *["--:"] * (len(grid.headers) - 1)]
-    rows = [map(escape_markdown, grid.headers), rule, *(map(spell, row) for row in grid.rows)]
-    return "\n".join(
-        [f"{escape_markdown(grid.caption)}:", "", *(f"| {' | '.join(r)} |" for r in rows)]
-    )
-
-
-def as_latex(grid: Grid, remarks: str) -> str:
-    def spell(cell: Cell) -> str:
-        text = re.sub(r"^-(?=\d)", "$-$", _latex(cell.text))
-        return f"\\textbf{{{text}}}" if cell.best else text
-
-    return "\n".join(
-        [
-            r"\begin{table}",
-            r"\centering",
-            f"\\caption{{{_latex(f'{grid.caption}. {remarks}')}}}",
-            f"\\begin{{tabular}}{{l{'r' * (len(grid.headers) - 1)}}}",
-            r"\toprule",
-            " & ".join(map(_latex, grid.headers)) + r" \\",
-            r"\midrule",
-            *(" & ".join(map(spell, row)) + r" \\" for row in grid.rows),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-    )
-
-
 def _provenance(comparison: Comparison) -> list[str]:
     return [
         *tables.data_notes(comparison),
         *(f"SHA-256 of {data['name']}: {data['checksum']}" for data in comparison.record["data"]),
         tables.provenance(comparison),
     ]
-
-
-def _latex(text: str) -> str:
-    return printable(text).translate(str.maketrans(_LATEX))

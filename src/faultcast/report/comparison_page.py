@@ -94,10 +94,13 @@ def overall(comparison: Comparison) -> dict[str, Any]:
         "rank_plot": box_plot(
             comparison.ranks.loc[covered].astype(float), ranks, "Rank on each data set", whole=True
         ),
-        "score_plot": box_plot(
-            comparison.means.loc[covered], ranks, f"Mean {comparison.title} on each data set"
-        ),
+        "score_plot": score_plot(comparison),
     }
+
+
+def score_plot(comparison: Comparison) -> Markup:
+    means, ranks = comparison.means.loc[comparison.ranked_on], comparison.overall["rank"]
+    return box_plot(means, ranks, f"Mean {comparison.title} on each data set")
 
 
 def data_plot(comparison: Comparison, name: str) -> Markup:

@@ -1,12 +1,12 @@
 """A comparison in words and cells, which every format sets in its own way."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from faultcast.report.grids import Cell, Grid
 from faultcast.report.text import decimal
 from faultcast.stats.scores import LOWER_IS_BETTER
 from faultcast.study.contenders import BASELINE
@@ -16,20 +16,6 @@ from faultcast.tables.words import count
 ALPHA = 0.05
 MOST_NAMED = 3
 MOST_FAILURES = 10
-
-
-class Cell(NamedTuple):
-    text: str
-    best: bool = False
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A table whose rows begin with a name."""
-
-    caption: str
-    headers: list[str]
-    rows: list[list[Cell]]
 
 
 def verdict(comparison: Comparison) -> tuple[str, str]:
@@ -56,6 +42,12 @@ def design(comparison: Comparison) -> str:
         f"{count(len(comparison.data_sets), 'data set')}: {record['protocol']}, "
         f"{count(record['repeats'], 'repeat')}, seed {record['seed']}."
     )
+
+
+def main_grids(comparison: Comparison) -> list[Grid]:
+    """The overall ranks, after the means on each data set if there are several."""
+    means = [means_grid(comparison)] if len(comparison.data_sets) > 1 else []
+    return [*means, overall_grid(comparison)]
 
 
 def overall_grid(comparison: Comparison) -> Grid:

@@ -32,21 +32,28 @@ def render(measures: Measures, level: str, format: str) -> str | bytes:
             {f"{level}s": records, "skipped": skipped, "left_out": left_out, "partial": errors}
         )
 
-    top = sorted(records, key=_weight, reverse=True)[:TOP_IN_TERMINAL]
-    rest = f"The {len(top)} most complex. " * (len(top) < len(records))
-    n_lines = sum(record["LOC_TOTAL"] for record in records)
-    size = f"{count(len(records), level)} with {count(n_lines, 'line')} of code"
+    headers, rows = most_complex(records, level, TOP_IN_TERMINAL)
+    rest = f"The {len(rows)} most complex. " * (len(rows) < len(records))
     return terminal.page(
-        terminal.text(f"Measured {size} in {measures.name}.", "bold"),
-        terminal.table(
-            [level.capitalize(), *_HEADERS.values()],
-            map(_cells, top),
-            right=range(1, len(_HEADERS) + 1),
-        ),
+        terminal.text(headline(measures, records, level), "bold"),
+        terminal.table(headers, rows, right=range(1, len(headers))),
         terminal.lines(
             [f"{rest}--format csv gives every row and metric.", *notes(measures)], "dim"
         ),
     )
+
+
+def headline(measures: Measures, records: list[dict[str, Any]], level: str) -> str:
+    lines = count(sum(record["LOC_TOTAL"] for record in records), "line")
+    return f"Measured {count(len(records), level)} with {lines} of code in {measures.name}."
+
+
+def most_complex(
+    records: list[dict[str, Any]], level: str, top: int
+) -> tuple[list[str], list[list[str]]]:
+    """The headers and rows of a short table."""
+    first = sorted(records, key=_weight, reverse=True)[:top]
+    return [level.capitalize(), *_HEADERS.values()], list(map(_cells, first))
 
 
 def notes(measures: Measures, most: int = 10) -> list[str]:

@@ -10,26 +10,26 @@ from faultcast.model.reasons import column_titles
 from faultcast.model.trained import Model
 from faultcast.report import model_plots
 from faultcast.report.pages import render_page
-from faultcast.report.quality import score_rows
-from faultcast.report.text import percent
+from faultcast.report.quality import score_rows, threshold
+from faultcast.report.ranking import headline, trust
 
 MOST_MODULES = 500
 N_DRIVERS = 12
 
 
-def ranking_page(ranking: Ranking, headline: str, top: int | None, reasons: int) -> str:
+def ranking_page(ranking: Ranking, top: int | None, reasons: int) -> str:
     model, quality = ranking.model, ranking.quality
     return model_page(
         model,
         quality,
         title=f"Modules to test in {ranking.table.name}",
-        headline=headline,
-        lead=f"Scored against {quality.how}. {quality.verdict}" if quality else model.verdict,
+        headline=headline(ranking),
+        lead=trust(ranking),
         records=ranking.records(top or MOST_MODULES, reasons),
         total=len(ranking),
         facts=[
             ("Method", model.method),
-            ("Threshold", f"{percent(model.threshold)}: {model.predictor.decision.why}"),
+            ("Threshold", threshold(model)),
             *(("Note", note) for note in ranking.notes),
         ],
     )
@@ -41,18 +41,13 @@ def model_page(model: Model, quality: Quality | None, **content: Any) -> str:
         model=model,
         quality=quality,
         scores=quality and score_rows(quality),
-        curves=quality
-        and {
-            "gain": model_plots.gain(quality),
-            "precision_recall": model_plots.precision_recall(quality),
-            "calibration": model_plots.calibration(quality),
-        },
-        drivers=_drivers(model),
+        curves=quality and model_plots.curves(quality),
+        drivers=drivers(model),
         **content,
     )
 
 
-def _drivers(model: Model) -> list[dict[str, Any]]:
+def drivers(model: Model) -> list[dict[str, Any]]:
     profile, roles = model.profile, model.roles
     titles = column_titles(roles)
 

@@ -22,6 +22,11 @@ SMALL = (3, 2.1)
 _CHANCE = {"color": MUTED, "linewidth": 0.8, "linestyle": ":"}
 
 
+def curves(quality: Quality) -> dict[str, Markup]:
+    """The three plots of how far to trust a model."""
+    return {plot.__name__: plot(quality) for plot in (gain, precision_recall, calibration)}
+
+
 def gain(quality: Quality) -> Markup:
     def draw(axes: Any) -> None:
         read = np.linspace(0, 1, MOST_POINTS)

@@ -6,8 +6,9 @@ from rich.table import Table
 from rich.text import Text
 
 from faultcast.model.quality import Quality
+from faultcast.model.trained import Model
 from faultcast.report import terminal
-from faultcast.report.text import decimal
+from faultcast.report.text import decimal, percent
 from faultcast.stats.bootstrap import Interval
 from faultcast.stats.scores import LOWER_IS_BETTER, TITLES
 
@@ -16,6 +17,10 @@ _COLOURS = {"better": "green", "worse": "red", "baseline": "default"}
 
 def verdict(quality: Quality) -> Text:
     return terminal.text(quality.verdict, f"bold {_COLOURS.get(quality.standing, 'yellow')}")
+
+
+def threshold(model: Model) -> str:
+    return f"{percent(model.threshold)}: {model.predictor.decision.why}"
 
 
 def score_rows(quality: Quality) -> list[dict[str, Any]]:
@@ -44,7 +49,7 @@ def score_table(quality: Quality) -> Table:
         return Text.assemble(value, " ", (interval, "dim"))
 
     return terminal.table(
-        ["Score [95% interval]", "Model", "Size alone", "Gap", ""],
+        ["Score [95% interval]", "Model", "Size alone", "Difference", ""],
         (
             [
                 row["title"],

@@ -22,7 +22,7 @@ def render(ranking: Ranking, format: str, top: int | None = None, reasons: int =
     if format == "html":
         from faultcast.report.model_page import ranking_page
 
-        return ranking_page(ranking, headline(ranking), top, reasons)
+        return ranking_page(ranking, top, reasons)
 
     records = ranking.records(top or TOP_IN_TERMINAL, reasons)
     rest = f"{len(records)} of {len(ranking):,} modules. --top N or --format csv gives more."
@@ -31,7 +31,7 @@ def render(ranking: Ranking, format: str, top: int | None = None, reasons: int =
         terminal.text(headline(ranking), "bold"),
         module_table(records),
         terminal.lines(notes, "dim") if notes else None,
-        *_trust(ranking),
+        *_scores(ranking),
     )
 
 
@@ -41,6 +41,12 @@ def headline(ranking: Ranking) -> str:
         f"Flagged {ranking.flagged.sum():,} of {len(ranking):,} modules in {ranking.table.name}, "
         f"at a risk of {percent(ranking.model.threshold)} or more.{order}"
     )
+
+
+def trust(ranking: Ranking) -> str | None:
+    """How the model did on this table's labels or, without any, in training."""
+    scored = ranking.quality
+    return f"Scored against {scored.how}. {scored.verdict}" if scored else ranking.model.verdict
 
 
 def module_table(records: Sequence[dict[str, Any]]) -> Table:
@@ -63,7 +69,7 @@ def module_table(records: Sequence[dict[str, Any]]) -> Table:
     return terminal.table(headers, ([row[name] for name in headers] for row in rows), right=numeric)
 
 
-def _trust(ranking: Ranking) -> list[Any]:
+def _scores(ranking: Ranking) -> list[Any]:
     """Scores on this table's labels or, without any, what training measured."""
     if ranking.quality:
         scored = terminal.text(f"Scored against {ranking.quality.how}:")

@@ -7,9 +7,8 @@ from rich.console import Group
 
 from faultcast.report import comparison_tables as tables
 from faultcast.report import terminal
-from faultcast.report.comparison import as_markdown, as_terminal
-from faultcast.report.comparison_tables import Cell, Grid
 from faultcast.report.exports import as_csv, as_json
+from faultcast.report.grids import Cell, Grid, as_markdown, as_terminal
 from faultcast.report.markdown import escape_markdown
 from faultcast.report.progress_bars import duration
 from faultcast.report.text import decimal
@@ -32,12 +31,12 @@ def render(findings: Findings, format: str) -> str:
         return reproduction_page.of(findings)
 
     reading, ran = findings.reading, coverage(findings)
-    claims = [(VERDICTS[each.held], f"{each.claim} {each.evidence}") for each in reading.claims]
     if format == "markdown":
         blocks = [
             f"**{escape_markdown(headline(findings))}** {escape_markdown(findings.citation)}."
         ]
-        blocks.append("\n".join(f"- **{word}.** {escape_markdown(text)}" for word, text in claims))
+        verdicts = (f"- **{word}.** {escape_markdown(text)}" for word, text in claims(findings))
+        blocks.append("\n".join(verdicts))
         for exhibit in reading.exhibits:
             blocks += [as_markdown(grid(exhibit)), escape_markdown(exhibit.note)]
         closing = [*map(": ".join, ran), *cautions(findings), *findings.notes, provenance(findings)]
@@ -54,7 +53,7 @@ def render(findings: Findings, format: str) -> str:
             for block in (*as_terminal(grid(exhibit)), _note(exhibit))
         ),
         terminal.lines(warned, "yellow") if (warned := cautions(findings)) else None,
-        Group(terminal.text(headline(findings), "bold"), terminal.facts(claims)),
+        Group(terminal.text(headline(findings), "bold"), terminal.facts(claims(findings))),
     )
 
 
@@ -64,6 +63,10 @@ def headline(findings: Findings) -> str:
         return "No claim can be tested yet."
     scope = "" if findings.is_whole else "In this part of the study, "
     return f"{scope}{verdicts.count(True)} of {count(tested, 'claim')} held on test rows."
+
+
+def claims(findings: Findings) -> list[tuple[str, str]]:
+    return [(VERDICTS[c.held], f"{c.claim} {c.evidence}") for c in findings.reading.claims]
 
 
 def coverage(findings: Findings) -> list[tuple[str, str]]:

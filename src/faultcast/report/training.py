@@ -9,6 +9,8 @@ from faultcast.report import quality, terminal
 from faultcast.report.exports import as_csv, as_json
 from faultcast.report.text import decimal, percent
 from faultcast.stats.scores import TITLES
+from faultcast.tables import Table
+from faultcast.tables.words import count
 
 MOST_RULES = 25
 SAMPLE_MEASURES = {
@@ -48,36 +50,48 @@ def render(training: Training, format: str) -> str:
     )
 
 
-def summary(training: Training) -> list[tuple[str, str]]:
-    """What was read and chosen, a labelled line each."""
-    table, model, roles = training.table, training.model, training.table.roles
-    defective = int(0 if table.y is None else table.y.sum())
-    left_out = defaultdict(list)
+def table_size(table: Table) -> str:
+    size = f"{table.name}: {count(len(table), 'module')}"
+    if table.y is None or not len(table):
+        return f"{size}, no labels"
+    return f"{size}, {table.y.sum():,} defective ({percent(table.y.mean())})"
+
+
+def table_facts(table: Table) -> list[tuple[str, str]]:
+    """What each column is used for, and what reading chose or skipped."""
+    roles, left_out = table.roles, defaultdict(list)
     for name, why in roles.excluded.items():
         left_out[why].append(name)
-    selected = [roles.features[index] for index in sorted(set(model.predictor.form.column))]
-    dropped = len(table) - model.record["rows"]
-    counts = f"{len(table):,} modules, {defective:,} defective ({percent(defective / len(table))})"
     categories = f" (categories: {', '.join(roles.categories)})" if roles.categories else ""
-    networks = [
-        f"{name}{'' if name == model.method else ', on one inner fold'}: "
-        f"{network['epochs']} epochs; {network['stopped']}"
-        for name, network in training.networks().items()
-    ]
-    facts = [
-        ("Data", f"{table.name}: {counts}"),
+    return [
         ("Label", roles.positive),
         ("Metrics", f"{len(roles.features)}{categories}"),
         ("Names", ", ".join(roles.ids)),
         ("Size", roles.size or "none, so the baseline ranks by all metrics together"),
         *(("Left out", f"{', '.join(names)}: {why}") for why, names in left_out.items()),
         *(("Note", note) for note in table.notes),
+    ]
+
+
+def summary(training: Training) -> list[tuple[str, str]]:
+    """What was read and chosen, a labelled line each."""
+    table, model, roles = training.table, training.model, training.table.roles
+    selected = [roles.features[index] for index in sorted(set(model.predictor.form.column))]
+    dropped = len(table) - model.record["rows"]
+    networks = [
+        f"{name}{'' if name == model.method else ', on one inner fold'}: "
+        f"{network['epochs']} epochs; {network['stopped']}"
+        for name, network in training.networks().items()
+    ]
+    facts = [
+        ("Data", table_size(table)),
+        *table_facts(table),
         ("Note", f"Training drops {dropped:,} rows with missing values." if dropped else ""),
         ("Method", model.method),
         ("Selected", ", ".join(selected) if training.fitted.method.step("select") else ""),
         *(("Tuned", _search(search.to_json())) for search in training.fitted.searches),
         *(("Network", network) for network in networks),
-        ("Threshold", f"{percent(model.threshold)}: {model.predictor.decision.why}"),
+        ("Threshold", quality.threshold(model)),
         ("Tested by", training.quality.how),
     ]
     return [(label, value) for label, value in facts if value]

@@ -27,8 +27,8 @@ class Contender:
     method
         A name, a scikit-learn classifier or pipeline, or a list of these to choose between.
     version : str, optional
-        Vouches for an estimator that holds code of your own: its stored results are reused until
-        this or its parameters change. Without it, such an estimator is fitted anew in each study.
+        Vouches for the files and libraries behind an estimator of your own: its stored results are
+        reused until this, its parameters or its code change. Without it, it is always fitted anew.
     **options
         Those of `DefectClassifier`, such as ``calibrate``, ``threshold``, ``tune`` and ``trials``.
     """

@@ -7,11 +7,14 @@ import pickle
 import pkgutil
 import platform
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
 from faultcast._version import __version__
+
+_NOT_CODE = {"__doc__", "__firstlineno__"}
 
 
 def key_of(*parts: Any) -> bytes:
@@ -46,16 +49,52 @@ class _Describer(pickle.Pickler):
         if not isinstance(thing, type | FunctionType):
             return None
         name = f"{thing.__module__}:{thing.__qualname__}"
-        if (release := _release(thing, name)) or (self.trust_code and isinstance(thing, type)):
+        if release := _release(thing, name):
             return f"{name} {release}"
+        if self.trust_code and isinstance(thing, type):
+            return f"{name} {list(_own_code(thing, set()))}"
         if self.trust_code and isinstance(thing, FunctionType):
             # Closures and lambdas share their names, and differ in what they hold and do.
-            code, cells = thing.__code__, [cell.cell_contents for cell in thing.__closure__ or ()]
-            constants = [each for each in code.co_consts if not isinstance(each, CodeType)]
-            held = cells, thing.__defaults__, thing.__kwdefaults__, code.co_code, code.co_names
-            if state := fingerprint((held, constants), trust_code=True):
+            cells = [cell.cell_contents for cell in thing.__closure__ or ()]
+            held = cells, thing.__defaults__, thing.__kwdefaults__, list(_own_code(thing, set()))
+            if state := fingerprint(held, trust_code=True):
                 return f"{name} {state}"
         raise pickle.PicklingError(f"{name} is not part of a released library")
+
+
+def _own_code(thing: Any, seen: set[int]) -> Iterator[object]:
+    """The user's code in a class or function, with the functions and constants that it names.
+
+    So a cell that was edited and run again is noticed, even if its version was left as it was.
+    """
+    thing = getattr(thing, "__func__", getattr(thing, "fget", thing))  # static methods, properties
+    if isinstance(thing, int | float | str):
+        yield thing
+    if not isinstance(thing, type | FunctionType) or id(thing) in seen:
+        return
+    seen.add(id(thing))
+    if _is_installed(thing):
+        return
+    if isinstance(thing, type):
+        parts = [*thing.__bases__, *(v for k, v in vars(thing).items() if k not in _NOT_CODE)]
+    else:
+        parts, codes = [], [thing.__code__]
+        for code in codes:
+            codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+            constants = [each for each in code.co_consts if not isinstance(each, CodeType)]
+            steady = [sorted(map(repr, c)) if isinstance(c, frozenset) else c for c in constants]
+            yield code.co_code, code.co_names, steady
+            parts += map(thing.__globals__.get, code.co_names)
+    for part in parts:
+        yield from _own_code(part, seen)
+
+
+def _is_installed(code: type | FunctionType) -> bool:
+    module = code.__module__ or ""
+    file = Path(getattr(sys.modules.get(module), "__file__", None) or "")
+    if module.partition(".")[0] in {"faultcast", *sys.stdlib_module_names}:
+        return True
+    return bool({"site-packages", "dist-packages"} & set(file.parts))
 
 
 def _release(code: type | FunctionType, name: str) -> str | None:
@@ -68,6 +107,4 @@ def _release(code: type | FunctionType, name: str) -> str | None:
         return __version__
     if package in sys.stdlib_module_names:
         return platform.python_version()
-    file = Path(getattr(sys.modules[code.__module__], "__file__", None) or "")
-    version = getattr(sys.modules[package], "__version__", None)
-    return version if {"site-packages", "dist-packages"} & set(file.parts) else None
+    return getattr(sys.modules[package], "__version__", None) if _is_installed(code) else None

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from faultcast.display import Displayed
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -66,7 +68,7 @@ class Roles:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Table:
+class Table(Displayed):
     """Modules as rows. Every array has one entry per row of ``X``.
 
     Attributes

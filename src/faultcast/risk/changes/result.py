@@ -66,6 +66,11 @@ class Review:
     basis: str
     notes: list[str]
 
+    def _repr_markdown_(self) -> str:
+        from faultcast.report.review import render
+
+        return render(self, "markdown")
+
     @property
     def failed(self) -> bool:
         return self.gate is not None and self.gate.status == "failed"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from faultcast.display import Displayed
 from faultcast.study.results import Comparison
 
 FORMAT = 1
@@ -76,8 +77,8 @@ class Reading:
     rankings: Mapping[str, Comparison] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
-class Findings:
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings(Displayed):
     """A paper's `Reading`, with all that it rests on.
 
     Attributes
@@ -97,6 +98,10 @@ class Findings:
     parts: Mapping[str, Comparison]
     notes: list[str]
     is_whole: bool
+
+    def __repr__(self) -> str:
+        held = [claim.held for claim in self.reading.claims]
+        return f"<Findings {self.paper}: {held.count(True)} of {len(held)} claims held>"
 
     def records(self) -> list[dict[str, Any]]:
         """Every figure shown, with its table, row, column and source, and whether it leaks."""

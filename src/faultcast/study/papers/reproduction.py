@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from faultcast.display import Displayed
 from faultcast.errors import SettingsError, check_choice
 from faultcast.study.engine import Study
 from faultcast.study.papers.findings import Findings
@@ -16,7 +17,7 @@ PAPERS = {paper.name: paper for paper in (GAN_BOOST, SMOTE_ENSEMBLES, FUSED_NETW
 TRIALS = 15
 
 
-class Reproduction:
+class Reproduction(Displayed):
     """A paper's study, which can be costed, run, or read as far as it has run.
 
     Parameters
