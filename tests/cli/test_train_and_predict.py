@@ -134,7 +134,7 @@ def test_constant_empty_infinite_and_stray_cells_do_not_stop_training(run, make_
         ("predict cut.faultcast new.csv", "cut off"),
         ("predict old.csv new.csv", "not a faultcast model"),
         ("predict absent.faultcast new.csv", "faultcast train"),
-        ("predict model.faultcast example/release-2", "'complexity'"),
+        ("predict model.faultcast example/release-2", "'loc'"),
     ],
 )
 def test_bad_input_gets_one_message_and_loses_nothing(

@@ -37,6 +37,15 @@ def test_lists_and_exports_give_their_entries_and_nothing_else(tmp_path, text, e
     assert read_list(file) == set(entries.split())
 
 
+def test_a_row_without_an_entry_is_reported(tmp_path, caplog):
+    (file := tmp_path / "list").write_text("number,title\n12,Crash\nsee 13,Hang\n14,Leak\n")
+
+    with caplog.at_level("INFO", "faultcast"):
+        assert read_list(file) == {"#12", "#14"}
+
+    assert "Skipped 1 row" in caplog.text
+
+
 def test_a_workbook_is_read(tmp_path):
     frame = pd.DataFrame({"Title": ["500 error", "Hang"], "Number": [12, 1534]})
     frame.to_excel(file := tmp_path / "bugs.xlsx", index=False)

@@ -3,10 +3,10 @@
 import io
 import json
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from faultcast import progress
 from faultcast.errors import DataError, SettingsError
 from faultcast.tables import words
 
@@ -38,20 +38,23 @@ def read_list(path: Path, content: bytes | None = None) -> frozenset[str]:
     lines = [line for line in text.splitlines() if re.search(r"\w", line) and line[:2] != "# "]
     openings = [_opening(line) for line in lines]
     others = (line for line, opening in zip(lines, openings, strict=True) if not opening)
-    entries, cause = set(), ""
+    entries: list[str] = []  # with a blank for each row that gives none
+    cause = ""
     if any(map(_TABULAR.search, others)):
         try:
             entries = _from_table(path.name, content)
         except DataError as error:
             cause = f" As a table: {error}"
     if not entries and sum(map(bool, openings)) >= len(lines) / 2:
-        entries = {entry for opening in openings for entry in opening}
+        entries = [entry for opening in openings for entry in opening or [""]]
     if not entries:
         raise SettingsError(
             f"{path} lists no fixes. Start each line with a ticket key, such as APP-12 or #12, or "
             f"with a commit id, or give a table with a column of them.{cause}"
         )
-    return frozenset(entries)
+    if blank := entries[1:].count(""):  # the first may be a heading
+        progress.note(f"Skipped {words.count(blank, 'row')} of {path} with no ticket or commit.")
+    return frozenset(entries) - {""}
 
 
 def _entry(cell: str) -> str:
@@ -75,30 +78,24 @@ def _opening(line: str) -> list[str]:
     return entries if is_run else list(filter(None, entries[:1]))
 
 
-def _from_table(name: str, content: bytes) -> set[str]:
-    """The column of entries, by its heading or else by its cells."""
+def _from_table(name: str, content: bytes) -> list[str]:
     from faultcast.tables.reading import read_stream
 
     sheet = read_stream(name, io.BytesIO(content), lambda sheet: bool(_best_column(sheet)))
     return _best_column(sheet)
 
 
-def _best_column(sheet: "Sheet") -> set[str]:
-    found = {
-        # A table with no header has given up its first row for one.
-        name: _entries([name, *column.strings()])
-        for name, column in sheet.columns.items()
-    }
-    found = {name: entries for name, entries in found.items() if entries}
+def _best_column(sheet: "Sheet") -> list[str]:
+    """The column of entries, by its heading or else by its cells."""
+    # A table with no header has given up its first row for one.
+    columns = {name: [name, *column.strings()] for name, column in sheet.columns.items()}
+    found = {name: each for name in columns if any(each := list(map(_entry, columns[name])))}
     if heading := words.first_named(_HEADINGS, found):
         return found[heading]
 
-    def merit(entries: set[str]) -> tuple[int, bool]:
-        return len(entries), not all(entry.lstrip("#").isdecimal() for entry in entries)
+    def merit(entries: list[str]) -> tuple[int, bool]:
+        distinct = set(entries) - {""}
+        return len(distinct), not all(entry.lstrip("#").isdecimal() for entry in distinct)
 
-    best = max(found.values(), key=merit, default=set())
-    return best if 2 * len(best) >= len(sheet) else set()
-
-
-def _entries(cells: Iterable[str]) -> set[str]:
-    return set(map(_entry, cells)) - {""}
+    best = max(found.values(), key=merit, default=[])
+    return best if 2 * merit(best)[0] >= len(sheet) else []
