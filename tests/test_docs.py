@@ -12,6 +12,7 @@ from faultcast.model.registry import STEPS
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 BLOCK = re.compile(r"^```(python|sh|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+IN_A_REPOSITORY = {"guide-team.md", "scan.md", "review.md"}
 
 
 def read(name):
@@ -19,7 +20,9 @@ def read(name):
 
 
 @pytest.mark.parametrize("page", [name for name in PAGES if BLOCK.search(read(name))])
-def test_examples_run(page, run, request):
+def test_examples_run(page, run, request, make_repo):
+    if page in IN_A_REPOSITORY:
+        make_repo(Path.cwd()).grow(days=900)
     names = {"__name__": "__main__"}
     for language, code in BLOCK.findall(read(page)):
         if re.search(r"\b(nasa|promise|jira)[-\w]*/", code):

@@ -17,7 +17,7 @@ from faultcast.risk.changes.features import FEATURES, Past
 def commit_table(codebase: Codebase, horizon: int = HORIZON) -> pd.DataFrame:
     """A row for each commit that is ``horizon`` days old, and whether a fix repaired it in them.
 
-    ``date`` is when it landed, and ``label_known`` when those days ended. If a subfolder was
+    ``date`` is when it landed, and ``label_known`` the day after those ended. If a subfolder was
     opened, only the commits that touch it are listed.
     """
     activity = codebase.activity
@@ -39,7 +39,7 @@ def commit_table(codebase: Codebase, horizon: int = HORIZON) -> pd.DataFrame:
         {
             "commit": [history.ids[commit] for commit in commits.tolist()],
             "date": list(map(as_date, examples.day)),
-            "label_known": list(map(as_date, examples.day + horizon)),
+            "label_known": list(map(as_date, np.ceil(examples.day + horizon))),
             "lines_added": examples.added,
             **dict(zip(FEATURES, examples.features.round(3).T, strict=True)),
             "missing_partners": _count_missing_partners(activity, commits, past.n_before),
