@@ -1,14 +1,18 @@
 """Line origins and the cache, against git's own answers."""
 
+import os
 import random
+import tempfile
 
 import numpy as np
 import pytest
 
 from faultcast.mining import log
+from faultcast.mining.aligning import align
 from faultcast.mining.cache import Cache
 from faultcast.mining.git import Repository
 from faultcast.mining.history import TABLES, blob_key
+from faultcast.mining.patches import parse_diff
 from faultcast.mining.timeline import Timeline
 from faultcast.mining.updating import read_history
 
@@ -194,6 +198,69 @@ def test_a_wrong_clock_does_not_move_its_neighbours(repo):
     days = Timeline(history_of(repo)).days - repo.START / 86_400
 
     assert days.tolist() == [10, 20, 30, 30, 40, 40]
+
+
+@pytest.mark.parametrize(
+    ("dated", "mended"),
+    [((10, 20, 25_000), [10, 20, 20]), ((-16_000, 10, 20), [10, 10, 20]), ((0, 4000), [0, 4000])],
+)
+def test_a_wrong_clock_at_either_end_is_told_from_a_long_pause(repo, dated, mended):
+    for day in dated:
+        repo.commit("Work", day=day)
+
+    assert (Timeline(history_of(repo)).days - repo.START / 86_400).tolist() == mended
+
+
+def test_a_link_that_becomes_a_file_has_its_lines_followed(repo):
+    (repo.path / "a.py").symlink_to("b.py")
+    repo.commit("Link")
+    repo.write({"a.py": None})
+    written = repo.commit("Write", {"a.py": "a = 1\nb = 2\n"})
+
+    assert origins(repo, "a.py") == [written] * 2
+
+
+def test_a_huge_rewrite_keeps_the_lines_that_are_only_indented(repo):
+    repo.commit("Start", {"a.c": text(f"int a{i} = {i};" for i in range(20_000))})
+    repo.commit("Rewrite", {"a.c": text(f" int a{i} = {i + i % 2};" for i in range(20_000))})
+
+    assert (counts(repo)["written"], counts(repo)["erased"]) == (10_000, 10_000)
+
+
+@pytest.mark.parametrize("kinds", [3, 150, 10**6])
+def test_long_lists_are_aligned_in_order_however_their_lines_repeat(kinds):
+    old = [b"%d" % each for each in np.random.default_rng(0).integers(kinds, size=3000)]
+    shuffled = sorted(old)
+
+    pairs = sorted(align(old, shuffled).items())
+
+    assert pairs and all(shuffled[j] == old[i] for j, i in pairs)
+    assert [i for _, i in pairs] == sorted({i for _, i in pairs})
+    assert align(old, [b"new"] * 1500 + old) == {1500 + i: i for i in range(3000)}
+
+
+@pytest.mark.parametrize(("shown", "path"), [(rb'"a\t\303\""', b'a\t\xc3"'), (b'"\\x', b'"\\x')])
+def test_only_a_path_in_gits_own_quoting_is_unquoted(shown, path):
+    [change] = parse_diff(b":100644 100644 a b M\t" + shown + b"\n")
+
+    assert change.path == path
+
+
+def test_what_a_killed_run_left_is_swept_and_a_running_ones_is_not(repo, monkeypatch, tmp_path):
+    repo.commit("Start", {"a.py": "a = 1\n"})
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (cache := Cache(repo.path / ".git").folder).mkdir(parents=True)
+    dead = [tmp_path / "faultcast-git-dead", cache / ".dead.draft"]
+    alive = [tmp_path / "faultcast-git-alive", cache / ".alive.draft"]
+    for folder, draft in (dead, alive):
+        (folder / "objects").mkdir(parents=True)
+        draft.touch()
+    for path in dead:
+        os.utime(path, (0, 0))
+
+    history_of(repo)
+
+    assert [path for path in dead + alive if path.exists()] == alive
 
 
 def test_a_branch_is_dated_by_its_merge(repo):

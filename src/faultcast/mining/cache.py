@@ -5,6 +5,7 @@ import json
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,9 @@ import safetensors.numpy
 from faultcast import progress
 from faultcast._version import __version__
 from faultcast.files import cache_folder, write_atomically
+from faultcast.mining.leftovers import sweep
 
-FORMAT = 2  # raise it when the same commits would be read or learned from differently
+FORMAT = 3  # raise it when the same commits would be read or learned from differently
 
 
 class Cache:
@@ -41,12 +43,16 @@ class Cache:
         arrays = {part: np.frombuffer(content, np.uint8) for part, content in sealed.items()}
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            sweep(self.folder, ".*.draft")
             write_atomically(self.folder / name, safetensors.numpy.save(arrays))
         except OSError as error:
-            progress.note(
-                f"Could not keep the {name} for next time ({error.strerror}). Set FAULTCAST_CACHE "
-                "to a folder that can be written."
+            _note_once(
+                f"Could not write to the cache at {self.folder} ({error.strerror}), so the next "
+                "run will start afresh. Set FAULTCAST_CACHE to a folder that can be written."
             )
+
+
+_note_once = lru_cache(1)(progress.note)
 
 
 def _seal(parts: Mapping[str, bytes], key: Any) -> bytes:

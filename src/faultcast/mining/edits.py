@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from faultcast.mining.aligning import align
 from faultcast.mining.lexing import PLAIN, Lines
 from faultcast.mining.patches import Hunk
 
@@ -20,7 +20,6 @@ _HANDLER = re.compile(
     rb"\b(?:try|catch|except|finally|rescue|ensure|throw|raise|panic|goto|defer|assert|unwrap"
     rb"|[eE]rr(?:or|no)?)\b"
 )
-_IMPORT = re.compile(rb"^\s*(?:#\s*include|import|from|using|use|require|package)\b", re.MULTILINE)
 _INLINE_TESTS = re.compile(rb"(?:#\[cfg\(test\)\]\s+)?mod tests? \{")  # as Rust has them
 _CALL = re.compile(rb"\w\(")
 _STRING = re.compile(rb""""[^"\n]*"|'[^'\n]*'""")
@@ -67,15 +66,12 @@ class Counts(NamedTuple):
     removed: int = 0
     written: int = 0
     erased: int = 0
-    rewritten: int = 0
     moved: int = 0
     places: int = 0
     conditions_written: int = 0
     conditions_erased: int = 0
     handlers: int = 0
     calls: int = 0
-    imports: int = 0
-    reworded: int = 0
     deepest: int = 0
     tests: int = 0
 
@@ -98,12 +94,7 @@ def _common_lines(old: Lines, new: Lines) -> dict[int, int]:
         [code or b"\0" + bare for code, bare in zip(side.code, side.bare, strict=True)]
         for side in (old, new)
     )
-    if before == after:
-        return {i: i for i in range(len(after))}
-    if set(before).isdisjoint(after):
-        return {}
-    blocks = SequenceMatcher(None, before, after).get_matching_blocks()
-    return {j + step: i + step for i, j, size in blocks for step in range(size)}
+    return align(before, after)
 
 
 def _flowed(lines: Lines) -> bytes:
@@ -175,15 +166,12 @@ def count(edits: Sequence[Edit]) -> Counts:
         removed=sum(len(edit.old.code) for edit in edits),
         written=len(written),
         erased=len(erased),
-        rewritten=sum(min(len(edit.written), len(edit.erased)) for edit in edits),
         moved=sum(len(edit.moved) for edit in edits),
         places=sum(bool(edit.written or edit.erased or edit.shifted) for edit in edits),
         conditions_written=len(_CONDITION.findall(new_text)),
         conditions_erased=len(_CONDITION.findall(old_text)),
         handlers=len(_HANDLER.findall(new_text + b"\n" + old_text)),
         calls=len(_CALL.findall(new_text)),
-        imports=len(_IMPORT.findall(new_text + b"\n" + old_text)),
-        reworded=len(written) if new_text == old_text else 0,
         deepest=max((len(line) - len(line.lstrip()) for line in written or erased), default=0),
         tests=sum(edit.in_tests for edit in edits),
     )

@@ -7,6 +7,7 @@ setting, attribute, hook, diff driver or remote exists there, and nothing can be
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -18,9 +19,13 @@ from pathlib import Path
 from typing import IO, Self, cast
 
 from faultcast.errors import RepositoryError
+from faultcast.files import write_atomically
+from faultcast.mining.leftovers import sweep
 
 LARGEST_FILE = 2**21  # git treats larger files as binary, so their lines are not traced
 FILE_MODES = (b"100644", b"100755")  # not symbolic links or submodules
+_NO_TREE = re.compile("unable to read tree|not a tree object|Could not read")
+_SCRATCH = "faultcast-git-"
 
 
 class GitError(RepositoryError):
@@ -58,6 +63,9 @@ class Repository:
     @classmethod
     def find(cls, path: str | os.PathLike[str]) -> Self | None:
         """The repository that holds the folder ``path``, if one does."""
+        around = Path(path).resolve().joinpath(".git").parents
+        if not shutil.which("git") and not any((folder / ".git").exists() for folder in around):
+            return None  # a plain folder needs no git
         try:
             return cls(path)
         except GitError as error:
@@ -87,12 +95,21 @@ class Repository:
         """The id of the commit that ``revision`` names, if it names one."""
         with suppress(GitError, ValueError):
             named = self.ask("rev-parse", "--verify", "--end-of-options", revision).decode().strip()
-            return self.run("rev-parse", "--verify", f"{named}^{{commit}}").decode().strip()
+            if named.isalnum():  # not ``^main``, which rules a commit out
+                return self.run("rev-parse", "--verify", f"{named}^{{commit}}").decode().strip()
         return None
 
     def run(self, *arguments: str, input: bytes = b"", **variables: str) -> bytes:
         """Run a command in the scratch repository."""
-        return _run(arguments, self._env | variables, input, self._scratch)
+        try:
+            return _run(arguments, self._env | variables, input, self._scratch)
+        except GitError as error:
+            if _NO_TREE.search(str(error)) and any(self.folder.glob("objects/pack/*.promisor")):
+                raise RepositoryError(
+                    "This partial clone lacks the lists of files in its commits, as one made with "
+                    "--filter=tree:0 does. Run: git fetch --refetch --no-filter"
+                ) from error
+            raise
 
     @contextmanager
     def stream(self, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
@@ -144,7 +161,14 @@ class Repository:
 
     def borrow(self, file: Path, name: str) -> Path:
         """Give the scratch repository a copy of a file, with the times that git relies on."""
-        return Path(shutil.copy2(file, self._scratch / name))
+        write_atomically(copy := self._scratch / name, file.read_bytes())  # an error names the copy
+        shutil.copystat(file, copy)
+        return copy
+
+    def compare(self, old: bytes, new: bytes) -> bytes:
+        """The patch between two texts, whatever git would make of the files that they are from."""
+        patch = self.run("diff", "--text", "--unified=0", self.store(old), self.store(new), "--")
+        return patch.removesuffix(b"\n")
 
     def set_attributes(self, lines: Iterable[str]) -> None:
         """Give the scratch repository these lines of gitattributes."""
@@ -159,7 +183,8 @@ class Repository:
 
     @cached_property
     def _scratch(self) -> Path:
-        folder = Path(self._exits.enter_context(tempfile.TemporaryDirectory(prefix="faultcast-")))
+        sweep(Path(tempfile.gettempdir()), f"{_SCRATCH}*")
+        folder = Path(self._exits.enter_context(tempfile.TemporaryDirectory(prefix=_SCRATCH)))
         for name in ("objects/info", "refs", "info"):
             (folder / name).mkdir(parents=True)
         config = (
@@ -207,7 +232,8 @@ def _run(
             "The git program was not found. Install git 2.30 or later."
         ) from error
     if done.returncode:
-        raise GitError(f"git could not read the repository: {as_text(done.stderr).strip()}")
+        complaint = " ".join(as_text(done.stderr).removeprefix("fatal:").split())
+        raise GitError(f"git could not read the repository: {complaint}")
     return done.stdout
 
 

@@ -26,7 +26,7 @@ def _columns(kind: str, *names: str) -> np.dtype[Any]:
 TABLES = {
     # ``author`` and ``verdict`` index ``words``; ``message_end`` is an offset into ``messages``.
     "commits": _columns(
-        "<i8", "on_mainline", "parents", "committed", "authored", "author", "verdict", "message_end"
+        "<i8", "on_mainline", "parents", "committed", "author", "verdict", "message_end"
     ),
     # One for each file in each commit. ``file`` stays the same through renames. ``blob`` is 0 for
     # a deletion, and ``traced`` is 0 if git showed no lines. ``base`` is the version it patches.

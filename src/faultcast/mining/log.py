@@ -10,7 +10,7 @@ from faultcast.mining.git import GitError, Repository, as_text
 from faultcast.mining.patches import DIFF_OPTIONS, FileChange, parse_diff, split_commits
 
 LONGEST_MESSAGE = 10_000
-_FIELDS = ("%H", "%P", "%ct", "%at", "%an", "%ae", "%B")
+_FIELDS = ("%H", "%P", "%ct", "%an", "%ae", "%B")
 _BATCH = 1000
 
 
@@ -20,7 +20,6 @@ class Commit(NamedTuple):
     id: str
     parents: tuple[str, ...]
     committed: int
-    authored: int
     name: str
     email: str
     message: str
@@ -46,8 +45,8 @@ def list_commits(
     output = repository.run("log", "-z", f"--format={'%x00'.join(_FIELDS)}", *span, "--")
     fields = iter(as_text(output).split("\0"))
     waiting = {
-        id: Commit(id, tuple(parents.split()), _time(at), _time(by), name, email, message)
-        for id, parents, at, by, name, email, message in zip(*[fields] * len(_FIELDS), strict=False)
+        id: Commit(id, tuple(parents.split()), _time(at), name, email, message)
+        for id, parents, at, name, email, message in zip(*[fields] * len(_FIELDS), strict=False)
         if id not in known  # clock skew can make git list some of the ancestors of ``after``
     }
     mainline = []
@@ -61,7 +60,7 @@ def list_commits(
 
 
 def _time(field: str) -> int:
-    return int(field) if field.isdigit() and len(field) < 12 else 0
+    return int(field) if field.isdecimal() and len(field) < 12 else 0
 
 
 def _branch_of(merge: Commit, waiting: dict[str, Commit]) -> list[Commit]:

@@ -22,6 +22,7 @@ DIFF_OPTIONS = (
 _ENTRY = re.compile(rb":(\d{6}) (\d{6}) (\w+) (\w+) \w+\t([^\t\n]+)(?:\t([^\t\n]+))?\n")
 _INDEX = re.compile(rb"\nindex (\w+\.\.\w+)[^\n]*\n(Binary)?")
 _HUNK = re.compile(rb"(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?([^\n]*)")
+_QUOTED = re.compile(rb'"(?:[^"\\]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})*"')
 _NO_NEWLINE = b"\n\\ No newline at end of file"
 
 
@@ -73,7 +74,9 @@ def parse_diff(diff: bytes) -> list[FileChange]:
         old_blob = old.decode() if old_mode in FILE_MODES else ""
         blob = new.decode() if mode in FILE_MODES else ""
         if old_blob != blob or (blob and path):
-            patch = b"" if old == new else patches.get(old + b".." + new)
+            # Git shows a link that becomes a file, or the reverse, as a removal and an addition.
+            sides = (side.encode() or b"0" * len(old) for side in (old_blob, blob))
+            patch = b"" if old_blob == blob else patches.get(b"..".join(sides))
             changes.append(
                 FileChange(_unquote(old_path), _unquote(path or old_path), old_blob, blob, patch)
             )
@@ -90,4 +93,4 @@ def split_commits(output: bytes, commits: Sequence[str]) -> Iterator[bytes]:
 
 
 def _unquote(path: bytes) -> bytes:
-    return codecs.escape_decode(path[1:-1])[0] if path.startswith(b'"') else path
+    return codecs.escape_decode(path[1:-1])[0] if _QUOTED.fullmatch(path) else path

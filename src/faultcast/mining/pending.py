@@ -15,6 +15,7 @@ from faultcast.mining.codebase import open_repository, require_commit
 from faultcast.mining.git import GitError, Repository, as_text
 from faultcast.mining.languages import language_of
 from faultcast.mining.log import Commit
+from faultcast.mining.merges import own_work
 from faultcast.mining.patches import DIFF_OPTIONS, FileChange, parse_diff
 from faultcast.mining.updating import show_lines
 
@@ -55,7 +56,7 @@ class Pending:
         diffs = list(log.read_diffs(self.repository, self.commits, []))
         for commit, files in zip(self.commits, diffs, strict=True):
             others = [_diff(self.repository, id, commit.id) for id in commit.parents[1:]]
-            yield commit, files, _own_work(files, others)
+            yield commit, files, own_work(files, others)
 
 
 @contextmanager
@@ -95,7 +96,7 @@ def _uncommitted(repository: Repository, *, staged: bool) -> Pending:
     else:
         checkout.stage_everything()
     others = [_diff(repository, commit, None) for commit in checkout.merging]
-    files = _own_work(_diff(repository, base, None), others)
+    files = own_work(_diff(repository, base, None), others)
     title = "the staged changes" if staged else "the working tree"
     return Pending(repository, title, base, base, None, files)
 
@@ -170,27 +171,4 @@ def _diff(repository: Repository, old: str | None, new: str | None) -> list[File
 
 def unsigned(id: str, parents: tuple[str, ...] = (), time: int = 0) -> Commit:
     """A commit with no author or message."""
-    return Commit(id, parents, time, time, "", "", "")
-
-
-def _own_work(files: list[FileChange], others: Sequence[list[FileChange]]) -> list[FileChange]:
-    """A merge's hunks that differ from every parent, as ``git diff --cc`` finds them."""
-    for other in others:
-        theirs = {change.path: change for change in other}
-        files = [_overlap(change, theirs[change.path]) for change in files if change.path in theirs]
-        files = [change for change in files if change.patch != b""]
-    return files
-
-
-def _overlap(change: FileChange, other: FileChange) -> FileChange:
-    if not (change.patch and other.patch):
-        return change._replace(patch=b"") if other.patch == b"" else change
-    taken = {line for span in _new_spans(other) for line in span}
-    hunks = zip(change.patch.split(b"\n@@ -")[1:], _new_spans(change), strict=True)
-    kept = (b"\n@@ -" + text for text, span in hunks if not taken.isdisjoint(span))
-    return change._replace(patch=b"".join(kept))
-
-
-def _new_spans(change: FileChange) -> list[range]:
-    """The gaps around each hunk's new lines, so that a removal has one too."""
-    return [range(h.new_start, h.new_start + h.new_text.count(b"\n") + 1) for h in change.hunks()]
+    return Commit(id, parents, time, "", "", "")

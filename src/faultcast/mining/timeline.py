@@ -1,15 +1,16 @@
 """When each commit reached the mainline. Time is in days since 1970, and never runs backwards."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import date, timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
+from faultcast.mining.aligning import longest_rise
 from faultcast.mining.history import History
 
 SECONDS_A_DAY = 86_400
+_LONGEST_PAUSE = 20 * 365 * SECONDS_A_DAY
 
 
 class Timeline:
@@ -49,17 +50,11 @@ def as_date(day: float) -> str:
 def _in_order(times: Sequence[int]) -> NDArray[np.int64]:
     """Trust the longest run of times that are in order; each other takes the next trusted one.
 
-    A running maximum would let one clock set to 2099 stop time for all later commits.
+    A running maximum would let one clock set to 2099 stop time for all later commits. One
+    at either end is in order, so it is told by the decades between it and the rest.
     """
-    tails: list[int] = []
-    lengths = []
-    for time in times:
-        lengths.append(length := bisect_right(tails, time))
-        tails[length : length + 1] = [time]
-    mended, wanted = np.empty(len(times), np.int64), len(tails) - 1
-    trusted = tails[-1] if tails else 0
-    for position in reversed(range(len(times))):
-        if lengths[position] == wanted:
-            trusted, wanted = times[position], wanted - 1
-        mended[position] = trusted
-    return mended
+    trusted = np.array(longest_rise(times), np.intp)
+    seconds = np.array(times, np.int64)
+    eras = np.split(trusted, np.flatnonzero(np.diff(seconds[trusted]) > _LONGEST_PAUSE) + 1)
+    trusted = max(eras, key=len)
+    return seconds[trusted[trusted.searchsorted(np.arange(len(times))).clip(max=len(trusted) - 1)]]

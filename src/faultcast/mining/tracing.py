@@ -66,9 +66,7 @@ class Tracer:
         self._messages += commit.message.encode()
         author = self._word(f"{commit.name} <{commit.email}>")
         verdict = self._word(why_fix(commit.message) or "")
-        self._commits.extend(
-            (commit.on_mainline, len(commit.parents), commit.committed, commit.authored)
-        )
+        self._commits.extend((commit.on_mainline, len(commit.parents), commit.committed))
         self._commits.extend((author, verdict, len(self._messages)))
         return read
 
