@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import tracemalloc
 
 import pytest
 
@@ -220,6 +221,71 @@ def test_a_change_cannot_hide(repo, files, path, note):
     review = faultcast.review("HEAD", repo, fail_above=0)
 
     assert review.failed and review.hunks[0].path == path and note in " ".join(review.notes)
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        lambda code: code + "# \0\n",
+        lambda code: code.encode("utf-16"),
+        lambda code: "# Old line endings.\r" + code.replace("\n", "\r"),
+        lambda code: code + f"#{'.' * 999}\n" * 2200,
+        lambda code: code + f"#{'.' * 999}\n" * 5100,
+    ],
+    ids=["zero byte", "UTF-16", "carriage returns", "2 MB", "5 MB"],
+)
+def test_a_large_change_is_not_one_line_where_git_shows_none(repo, disguise):
+    repo.commit("Start", {"a.py": logic(1)})
+    plain = risk_of(repo, {"b.py": logic(50)})
+
+    assert risk_of(repo, {"b.py": disguise(logic(50))}) > 0.7 * plain
+
+
+def test_one_line_of_utf_16_is_one_line_and_a_video_is_no_more(repo):
+    repo.commit("Start", {"a.py": logic(20).encode("utf-16")})
+    repo.commit("Change", {"a.py": EDITED.encode("utf-16"), "clip.ts": b"G@" + bytes(range(256)) * 99})
+
+    hunks = faultcast.review("HEAD", repo).hunks
+
+    found = {(hunk.path, hunk.start_line, hunk.reasons[0]) for hunk in hunks}
+    assert found == {("a.py", 16, "Rewrites 1 line"), ("clip.ts", 1, "Rewrites 1 line")}
+
+
+def test_code_below_inline_tests_counts_in_a_range(repo):
+    start = "fn a() -> u8 {\n    1\n}\n#[cfg(test)]\nmod tests {\n    fn t() {}\n}\n"
+    more = "fn b() {\n" + "".join(f"    if c({i}) {{ d(); }}\n" for i in range(50)) + "}\n"
+    repo.commit("Start", {"a.rs": start})
+    repo.commit("Add", {"a.rs": start + more})
+    repo.commit("Tweak", {"a.rs": start.replace("1", "2") + more})
+
+    whole, first = (faultcast.review(range, repo) for range in ("HEAD~2..HEAD", "HEAD~"))
+
+    assert whole.probability >= first.probability
+
+
+def test_many_hunks_in_one_huge_function_take_little_memory(repo):
+    for name in "ac":
+        blocks = (f"    {name} = {i}\n" + "    b = 1\n" * 9 for i in range(600))
+        repo.commit("Work", {"a.py": "def f():\n" + "".join(blocks)})
+
+    tracemalloc.start()
+    hunks, (_, peak) = faultcast.review("HEAD", repo).hunks, tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+
+    assert len(hunks) == 600 and peak < 60e6
+
+
+def test_a_clock_that_turns_out_wrong_is_not_remembered(grown, monkeypatch, tmp_path):
+    grown.commit("Change", edited(grown, 0), day=1200)
+    grown.commit("Change ahead of time", edited(grown, 1), day=1700)
+    grown.commit("Change", edited(grown, 2), day=1201)
+    faultcast.review("HEAD", grown)
+    grown.commit("Change", edited(grown, 3))  # too soon to learn anew, but for the clock
+
+    warm = faultcast.review("HEAD", grown)
+    monkeypatch.setenv("FAULTCAST_CACHE", str(tmp_path / "cold"))
+
+    assert warm == faultcast.review("HEAD", grown)
 
 
 def test_a_file_that_was_generated_before_is_left_out(repo):

@@ -1,7 +1,10 @@
 """Which files of a pending change alter the product's code, judged so that none can hide."""
 
+import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import cast
 
@@ -11,10 +14,19 @@ from faultcast.mining.git import Repository, as_text
 from faultcast.mining.languages import Language, language_of
 from faultcast.mining.metrics import measure_source
 from faultcast.mining.patches import FileChange
-from faultcast.mining.screening import MAX_BYTES, Skipped, as_utf8, require_handwritten
+from faultcast.mining.screening import (
+    MAX_BYTES,
+    Skipped,
+    as_utf8,
+    require_handwritten,
+    with_line_feeds,
+)
 from faultcast.mining.selection import Role, Selection
 from faultcast.mining.source import Source
 from faultcast.mining.syntax import same_code
+
+_UNREAD = 1000  # the lines that a file stands for when it grows too large to read
+_INNER_RETURN = re.compile(rb"\r[^\r\n]")
 
 
 class Effects:
@@ -54,11 +66,11 @@ class Effects:
                     f"{as_text(old_path)} is renamed to {as_text(path)}, which does not count as "
                     "source. Its edits are scored this once."
                 )
-                yield change._replace(old_path=old_path, path=old_path)
+                yield self._legible(change._replace(old_path=old_path, path=old_path))
             elif was is Role.SOURCE:
-                yield change._replace(old_path=old_path, path=path)
+                yield self._legible(change._replace(old_path=old_path, path=path))
             elif now is Role.SOURCE:
-                yield FileChange(path, path, "", change.blob, _adding(self._read(change.blob)))
+                yield self._legible(FileChange(path, path, "", change.blob, None))
 
     def alters_code(self, change: FileChange) -> bool:
         """Decided on the whole files, where a parser knows better than any reading of hunks."""
@@ -93,6 +105,23 @@ class Effects:
             outside = [i for i in edit.written if edit.new_start + i not in tests]
             edit.in_tests, edit.written = len(outside) < len(edit.written), outside
 
+    def _legible(self, change: FileChange) -> FileChange:
+        """With the lines that git does not show, so that a large change cannot pass for one line.
+
+        Git has none for a file that is huge, in UTF-16 or holds a zero byte, and takes lines that
+        end in a lone carriage return for one.
+        """
+        if change.patch is not None and not _INNER_RETURN.search(change.patch):
+            return change
+        old, new = self._read(change.old_blob), self._read(change.blob)
+        if len(new) > MAX_BYTES >= len(old):
+            self.notes.append(f"{as_text(change.path)} counts as {_UNREAD:,} new lines of logic.")
+            stand_in = b"if (unread()) {}\n" * _UNREAD
+            return change._replace(patch=self._repository.compare(b"", stand_in))
+        with suppress(Skipped):
+            return change._replace(patch=self._repository.compare(_plain(old), _plain(new)))
+        return change
+
     def _measure(self, blob: str, language: Language) -> Source:
         return measure_source(self._read(blob), language)
 
@@ -102,7 +131,7 @@ class Effects:
         if not (found := self._repository.describe(blob.encode())):
             raise RepositoryError(
                 "This partial clone lacks a source file of the change. Show the change once with "
-                "git diff, which fetches it, or clone without --filter."
+                "git diff and git log -p, which fetch it, or clone without --filter."
             )
         if found[1] > MAX_BYTES:
             return blob.encode().ljust(MAX_BYTES + 1)  # as good as the file, to all who read it
@@ -121,9 +150,12 @@ def _why_unread(content: bytes, language: Language) -> str | None:
     return None
 
 
-def _adding(content: bytes) -> bytes:
-    lines = content.removesuffix(b"\n").split(b"\n")
-    return b"\n+".join([b"\n@@ -0,0 +1,%d @@" % len(lines), *lines])
+def _plain(content: bytes) -> bytes:
+    """Text in which git sees the lines. A zero byte in UTF-8 does not make it binary."""
+    if len(content) <= MAX_BYTES and json.detect_encoding(content).startswith("utf-8"):
+        with suppress(UnicodeError):
+            content = content.decode().replace("\0", " ").encode()
+    return with_line_feeds(as_utf8(content))
 
 
 def _without(content: bytes, spans: Sequence[tuple[int, int]]) -> bytes:

@@ -129,6 +129,8 @@ _BUG_TRAILER = re.compile(
 # A squash lists its commits after "*": those mend the change itself, not released code.
 _TRAILER_OR_BULLET = re.compile(r"\n(?:[\w-]+(?:-by|-id|url):|bug=|\* )[^\n]*(?:\n  [^\n]*)*")
 
+_LONGEST_SUBJECT = 100
+
 # Merges as the code hosts and git word them.
 _PULL_REQUEST = re.compile(
     r"(?:Merge|Backport) pull request #\d+ (?:in \S+ )?from (?:[^\s/]+/(?=\S+$))?(?P<github>\S+)"
@@ -165,6 +167,15 @@ def why_fix(message: str) -> str | None:
 def title_of(message: str) -> str:
     """The subject of a commit or, if it merges a pull request, the title of that."""
     return _parts(message)[0] or _first_line(message)[0]
+
+
+def subject_of(message: str) -> str:
+    """The title, fit to be a reason: short, and without a merge's own words, which name a user."""
+    title = title_of(message)
+    if merge := _PULL_REQUEST.search(title) or _PLAIN_MERGE.search(title):  # a revert quotes one
+        before, number = title[: merge.start()], re.search(r"#\d+", merge[0])
+        title = before + (f"Merge {number[0]}" if number else "Merge") + '"' * before.count('"')
+    return title if len(title) <= _LONGEST_SUBJECT else f"{title[: _LONGEST_SUBJECT - 3]}..."
 
 
 def is_bot(name: str, email: str) -> bool:

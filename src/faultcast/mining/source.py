@@ -13,6 +13,7 @@ METRICS = (
     *("operators", "operands", "distinct_operators", "distinct_operands"),
     *("loops", "returns", "handlers", "comparisons", "numbers", "strings", "todos"),
 )
+COMPLEX = 10  # McCabe's own limit
 
 
 @dataclass(slots=True)

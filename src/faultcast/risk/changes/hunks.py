@@ -17,6 +17,7 @@ from faultcast.risk.changes.reading import File, Reading, counts_of
 from faultcast.risk.changes.result import Hunk
 
 _GAP = 7  # changed lines this near are read together, as in a diff with three lines of context
+_REACH = 100  # lines each way, or every hunk of a huge function would cost the whole of it
 
 
 @dataclass
@@ -100,5 +101,7 @@ def _part_of(edit: Edit, positions: set[int], erased: list[int]) -> Edit:
 
 def _lines_around(piece: _Piece, version: Numbers) -> Numbers:
     span = piece.place or piece
+    start = max(span.start_line, piece.start_line - _REACH)
+    end = min(span.end_line, piece.end_line + _REACH)
     erased = [edit.old_ids[position + 1] for edit in piece.edits for position in edit.erased]
-    return np.append(version[span.start_line - 1 : span.end_line], np.array(erased, np.intp))
+    return np.append(version[start - 1 : end], np.array(erased, np.intp))

@@ -1,6 +1,7 @@
 """What a repository's past says of any change to it, kept between runs."""
 
 import hashlib
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,9 @@ def learn(past: Past, n_commits: int, cache: Cache, settings: object) -> Learned
     prior = hashlib.sha256(PRIOR_FILE.read_bytes()).hexdigest()
     # Neighbouring steps have slots of their own, as branches start from different commits.
     name = f"model of changes {n_commits // step % _SLOTS}"
-    key = [past.activity.history.ids[last], last, prior, settings]
+    # A later commit can show that an earlier one's clock was wrong.
+    dates = zlib.crc32(past.activity.timeline.days[: last + 1].tobytes())
+    key = [past.activity.history.ids[last], last, dates, prior, settings]
     if stored := cache.load(name, key):
         learned = unpack(stored["all"], name, Learned._make)
         return learned._replace(backtest=Backtest(*learned.backtest))

@@ -120,7 +120,11 @@ class Reading:
         positions, group = np.unique(changes["commit"][rows], return_inverse=True)
         features = gather(self._facts(rows), group, len(positions))
         parts = [Part(commits[at], row) for at, row in zip(positions, features, strict=True)]
-        if (is_left := ~np.isin(altered, changes["file"][rows])).any():
+        # The parser has judged the whole files, and may see logic that the commits' hunks hide.
+        logic = changes["written"][rows] + changes["moved"][rows]
+        shown = np.bincount(changes["file"][rows], logic, len(changes))[altered]
+        is_left = ~np.isin(altered, changes["file"][rows]) | (2 * shown < self.facts["written"])
+        if is_left.any():
             parts.append(Part(None, gather(self.facts, is_left.astype(np.intp), 2)[1]))
         return parts
 

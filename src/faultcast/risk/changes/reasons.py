@@ -8,16 +8,15 @@ from faultcast.forms.base import Floats
 from faultcast.forms.linear import Linear
 from faultcast.mining.activity import Activity
 from faultcast.mining.edits import Counts
-from faultcast.mining.messages import title_of
+from faultcast.mining.messages import subject_of
 from faultcast.mining.partners import Partners
-from faultcast.mining.source import Function
+from faultcast.mining.source import COMPLEX, Function
 from faultcast.risk.changes.features import FEATURES
 from faultcast.risk.changes.model import shipped_prior
 from faultcast.risk.changes.reading import Reading
 from faultcast.tables.words import count
 
-_MOST, _LONGEST_SUBJECT = 4, 72
-_COMPLEX = 10  # McCabe's own limit
+_MOST = 4
 
 
 def for_change(features: Floats, form: Linear) -> list[str]:
@@ -67,8 +66,9 @@ def omissions(reading: Reading) -> Iterator[str]:
     found = sorted(
         Partners(activity).missing(altered, reading.n_commits), key=lambda p: -p.together
     )
+    latest = dict(zip(changes["file"].tolist(), range(len(changes)), strict=True)) if found else {}
     for file, partner, together, out_of in found:
-        own, other = (changes[changes["file"] == each][-1] for each in (file, partner))
+        own, other = changes[latest[file]], changes[latest[partner]]
         if other["blob"] and partner not in touched:
             touched.add(partner)
             yield (
@@ -86,18 +86,11 @@ def for_hunk(
     why = [f"{said} {count(lines[verb], 'line')}"]
     why += ["Changes conditions"] * bool(counts.conditions_written or counts.conditions_erased)
     why += ["Touches error handling"] * bool(counts.handlers)
-    if function and (complexity := function.metrics["complexity"]) > _COMPLEX:
+    if function and (complexity := function.metrics["complexity"]) >= COMPLEX:
         why.append(f"The function has complexity {complexity:.0f}")
     if fixes:
         history, latest = activity.history, max(fixes)
         named = f"{history.ids[latest][:10]} {subject_of(history.message(latest))}".strip()
-        times = "once, in" if len(fixes) == 1 else f"{len(fixes)} times, last in"
+        times = "once, in" if len(fixes) == 1 else f"at least {len(fixes)} times, last in"
         why.append(f"Fixed here {times} {named}")
     return why
-
-
-def subject_of(message: str) -> str:
-    """Short, and not a merge's own, which names whose branch it was."""
-    if (title := title_of(message)).startswith("Merge"):
-        return ""
-    return title if len(title) <= _LONGEST_SUBJECT else f"{title[: _LONGEST_SUBJECT - 3]}..."

@@ -9,6 +9,7 @@ import numpy as np
 from faultcast.errors import check_number
 from faultcast.mining.cache import Cache
 from faultcast.mining.fixes import FixRules
+from faultcast.mining.messages import subject_of
 from faultcast.mining.pending import Pending, open_pending
 from faultcast.mining.selection import Role, Selection
 from faultcast.risk.changes import reasons
@@ -74,7 +75,7 @@ def assess(
         reasons=why,
         hunks=rank_hunks(reading, learned.form),
         commits=[
-            CommitRisk(commit.id, reasons.subject_of(commit.message), own, learned.percentile(own))
+            CommitRisk(commit.id, subject_of(commit.message), own, learned.percentile(own))
             for own, (commit, _) in ranked
             if commit
         ],
@@ -93,7 +94,7 @@ def _gate(percentile: float, fail_above: float, waiver: str | None) -> Gate:
 
 def _why_harmless(pending: Pending) -> str:
     if not pending.files:
-        return "No file is changed"
+        return "No file's content changes. Links, submodules and modes are not scored"
     return (
         "No effect on code: only comments, layout, file names or files that are not source change"
     )
