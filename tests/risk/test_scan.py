@@ -194,6 +194,57 @@ def test_a_clone_without_old_blobs_is_ranked_and_nothing_is_fetched(copy, tmp_pa
     assert snapshot_of(tmp_path / "partial") == before
 
 
+def test_a_clone_without_old_trees_is_told_the_command_that_mends_it(repo, make_repo, tmp_path):
+    for limit in range(3):
+        repo.commit("Work", {"a.py": CODE.format(limit)})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", "--filter=tree:0", repo.path.as_uri(), tmp_path / "clone")
+
+    with pytest.raises(FaultcastError, match="partial clone") as error:
+        faultcast.scan(tmp_path / "clone")
+    make_repo(tmp_path / "clone").git(*str(error.value).partition("Run: git ")[2].split())
+
+    assert faultcast.scan(tmp_path / "clone").basis.commits == 3
+
+
+def test_only_a_repository_needs_the_git_program(repo, tmp_path, monkeypatch):
+    repo.commit("Start", {"a.py": CODE.format(0)})
+    shutil.copytree(repo.path, tmp_path / "plain", ignore=shutil.ignore_patterns(".git"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    assert faultcast.scan(tmp_path / "plain").basis.history == "none"
+    with pytest.raises(FaultcastError, match="git program was not found"):
+        faultcast.scan(repo)
+
+
+def test_uncommitted_source_is_named_and_alters_nothing(repo, caplog):
+    caplog.set_level("INFO", "faultcast")
+    repo.commit("Start", {name: CODE.format(0) for name in ("a.py", "b.py", "same.py")})
+    clean = faultcast.scan(repo)
+    repo.write({"same.py": CODE.format(0), "notes.txt": "Words."})
+    faultcast.scan(repo)
+    assert not caplog.text
+    repo.write({"a.py": CODE.format(1)})
+    repo.git("add", "a.py")
+    repo.write({"b.py": None, "new.py": CODE.format(2)})
+
+    assert faultcast.scan(repo) == clean
+    assert "uncommitted changes to 'a.py', 'b.py', 'new.py'." in caplog.text
+
+
+def test_a_merge_with_no_title_does_not_name_its_branchs_owner(repo):
+    repo.commit("Start", {"a.py": CODE.format(0)})
+    repo.git("switch", "-qc", "topic")
+    repo.commit("Work", {"a.py": CODE.format(1)})
+    repo.git("switch", "-q", "main")
+    repo.merge("topic", "Merge pull request #3 from alice/fix-crash")
+    repo.git("revert", "--no-edit", "-m1", "HEAD")
+
+    fixes = faultcast.scan(repo).files[0].latest_fixes
+
+    assert [fix.subject for fix in fixes] == ['Revert "Merge #3"', "Merge #3"]
+
+
 def test_a_mass_reformatting_changes_no_count(copy, result):
     files = {path: path.read_text().replace("    ", "\t") for path in copy.path.glob("app/*")}
     copy.commit("Fix the indentation bug", files, day=copy.day)

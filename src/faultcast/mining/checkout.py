@@ -57,14 +57,12 @@ class Checkout:
 
     def stage_everything(self) -> None:
         """As ``git add --all`` would, with no filter run, and no ignore file from outside."""
-        excludes = self._repository.folder / "info/exclude"
-        ignoring = ["--exclude-standard", *[f"--exclude-from={excludes}"] * excludes.is_file()]
         staged = {
             path: facts.split()[:2]
             for facts, path in (entry.split(b"\t", 1) for entry in self._list("--stage"))
         }
         entries = []
-        for path in dict.fromkeys(self._list("--modified", "--others", *ignoring)):
+        for path in self._unstaged():
             file, (mode, blob) = self.root / os.fsdecode(path), staged.get(path, (b"100644", b""))
             if file.is_file() and file.resolve() == file:
                 mode = mode if mode in FILE_MODES else FILE_MODES[0]
@@ -72,6 +70,16 @@ class Checkout:
             elif blob:
                 entries.insert(0, b"0 %b\t%b\0" % (blob, path))
         self._git("update-index", "--replace", "-z", "--index-info", input=b"".join(entries))
+
+    def uncommitted(self, commit: str) -> set[str]:
+        """The paths that differ from a commit or are new, found without storing any file."""
+        staged = self._git("diff-index", "--cached", "--name-only", "-z", commit, "--")
+        return set(map(as_text, [*staged.split(b"\0")[:-1], *self._unstaged()]))
+
+    def _unstaged(self) -> list[bytes]:
+        excludes = self._repository.folder / "info/exclude"
+        ignoring = ["--exclude-standard", *[f"--exclude-from={excludes}"] * excludes.is_file()]
+        return list(dict.fromkeys(self._list("--modified", "--others", *ignoring)))
 
     def _fill_in(self, index: Path) -> None:
         """List the folders of a sparse index. Git would touch the real repository's trees."""

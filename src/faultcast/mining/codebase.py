@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from faultcast.errors import RepositoryError
 from faultcast.mining.activity import Activity
+from faultcast.mining.checkout import Checkout, has_checkout
 from faultcast.mining.fixes import FixRules
 from faultcast.mining.git import Repository, as_text
 from faultcast.mining.history import History
@@ -45,15 +46,22 @@ class Codebase:
             if name == ".gitattributes"
         }
         self.selection = Selection(include, exclude, self.attributes)
-        self._is_wanted: dict[str, bool] = {}
+        self._is_wanted = cache(
+            lambda path: (
+                path.startswith(repository.prefix) and self.selection.role(path) is Role.SOURCE
+            )
+        )
 
     def source_files(self, commit: str) -> dict[str, str]:
         """The blob of each of the product's own source files, within the folder that was opened."""
         files = self.files if commit == self.tip else self.repository.files(commit)
-        for path in files.keys() - self._is_wanted.keys():
-            inside = path.startswith(self.repository.prefix)
-            self._is_wanted[path] = inside and self.selection.role(path) is Role.SOURCE
-        return {path: blob for path, blob in files.items() if self._is_wanted[path]}
+        return {path: blob for path, blob in files.items() if self._is_wanted(path)}
+
+    def uncommitted(self) -> list[str]:
+        """The source files on disk or in the index that ``tip`` does not have as they are."""
+        if not has_checkout(self.repository):
+            return []
+        return sorted(filter(self._is_wanted, Checkout(self.repository).uncommitted(self.tip)))
 
     @cached_property
     def activity(self) -> Activity:

@@ -61,7 +61,6 @@ class Lesson:
     weight: float = 0.0
     places: Score | None = None
     n_periods: int = 0
-    n_fixed: int = 0
     file_leaning: Leaning | None = None
     plan_leaning: Leaning | None = None
 
@@ -101,7 +100,7 @@ def learn(samples: Sequence[Sample], priors: Priors, method: Method | None) -> L
     files = _own_model(samples, priors, method) if method else None
     weight = _MOST_OWN_WEIGHT * n_fixed / (n_fixed + _HALF_OWN_WEIGHT_AT) if files else 0.0
     places = fit_score(groups, "poisson", _PLACE_RIDGE) if groups else None
-    return Lesson(files, weight, places, len(samples), n_fixed)
+    return Lesson(files, weight, places, len(samples))
 
 
 def _own_model(samples: Sequence[Sample], priors: Priors, method: Method) -> Predictor | None:

@@ -8,13 +8,15 @@ import numpy as np
 from faultcast.mining.activity import Activity
 from faultcast.mining.churn import Columns
 from faultcast.mining.fixes import NO_FIX
+from faultcast.mining.messages import subject_of
+from faultcast.mining.source import COMPLEX
 from faultcast.mining.timeline import as_date
 from faultcast.mining.touches import Touches
 from faultcast.risk.forecast.result import EarlierFix
 from faultcast.tables.words import count
 
-_FIXES_SHOWN, _LONGEST_SUBJECT = 3, 100
-_COMPLEX, _DEEP = 10, 4  # McCabe's own limit, and the usual one for nesting
+_FIXES_SHOWN = 3
+_DEEP = 4  # the usual limit for nesting
 
 
 class Past(NamedTuple):
@@ -33,7 +35,7 @@ def pasts_of(activity: Activity, touches: Touches, n_units: int, today: float) -
 
     @cache
     def describe(commit: int) -> EarlierFix:
-        subject = activity.fixes.subject(commit)[:_LONGEST_SUBJECT]
+        subject = subject_of(activity.history.message(commit))
         return EarlierFix(activity.history.ids[commit], as_date(days[commit]), subject)
 
     is_untested = (today - days[touches.commit] <= 365) & ~activity.tested[touches.commit]
@@ -63,7 +65,7 @@ def file_reasons(
 ) -> list[str]:
     """``knottiest`` names its most complex function."""
     reasons = _history(row, past)
-    if row["highest_complexity"] >= _COMPLEX:
+    if row["highest_complexity"] >= COMPLEX:
         reasons.append(f"complexity {row['highest_complexity']:.0f} in {knottiest}")
     if is_large:
         reasons.append(f"{row['lines']:,.0f} lines, among the largest tenth of files")
@@ -74,7 +76,7 @@ def file_reasons(
 
 def place_reasons(row: dict[str, float], past: Past, file_past: Past) -> list[str]:
     reasons = _history(row, past)
-    if row["complexity"] >= _COMPLEX or row["nesting"] >= _DEEP:
+    if row["complexity"] >= COMPLEX or row["nesting"] >= _DEEP:
         depth = f", nested {row['nesting']:.0f} deep" * (row["nesting"] >= _DEEP)
         reasons.append(f"complexity {row['complexity']:.0f}{depth}")
     if len(reasons) < 2 and row.get("names_fix_heat", 0) >= 1.3:

@@ -3,14 +3,16 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from faultcast import progress
 from faultcast.mining.codebase import Codebase, open_repository, require_commit
 from faultcast.mining.features import Features, features_of
 from faultcast.mining.fixes import FixRules
-from faultcast.mining.git import as_text
+from faultcast.mining.git import GitError, as_text
 from faultcast.mining.languages import language_of
 from faultcast.mining.periods import HORIZON, periods_at
 from faultcast.mining.selection import Role, nothing_to_measure
@@ -25,6 +27,7 @@ from faultcast.risk.forecast.prior import shipped_priors
 from faultcast.risk.forecast.reasons import NO_PAST, Past, pasts_of
 from faultcast.risk.forecast.result import Basis, Scan
 from faultcast.risk.forecast.studying import study
+from faultcast.tables import words
 
 
 class _Subject(NamedTuple):
@@ -89,6 +92,8 @@ def scan(
         if rev is None and repository.prefix and not _files_within(codebase):
             why = "Git tracks nothing in this folder"
             return _forecast(_read_folder(path, why, include, exclude, n_jobs), limit)
+        if rev is None:
+            _note_uncommitted(codebase)
         how, name = (
             Method(method, random_state, settings, n_jobs),
             ", ".join(map(str, recipe.methods)),
@@ -97,6 +102,16 @@ def scan(
             return _forecast(_read_repository(codebase, how, name, limit), limit)
         finally:
             codebase.sources.save()
+
+
+def _note_uncommitted(codebase: Codebase) -> None:
+    """It stays out of the result, which is the same for any copy of the commit."""
+    with suppress(GitError, OSError):  # a scan needs no index, so a damaged one does not stop it
+        if paths := codebase.uncommitted():
+            progress.note(
+                f"Scanning commit {codebase.tip[:10]}, without the uncommitted changes to "
+                f"{words.listing(paths, 3)}. For those, run: faultcast review"
+            )
 
 
 def _read_folder(
