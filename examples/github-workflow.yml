@@ -19,7 +19,8 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: OWNER/faultcast@main # where faultcast is hosted, best pinned to a commit
+      # faultcast has no public home. Name the repository that holds your copy, and a commit of it.
+      - uses: <owner>/faultcast@<commit>
         with:
           fail-above: 90
           comment: true

@@ -1,4 +1,5 @@
-# Add this job to .gitlab-ci.yml, and set the variable FAULTCAST_URL to faultcast's git URL.
+# Add this job to .gitlab-ci.yml, and set the variable FAULTCAST_URL to the git URL of your copy of
+# faultcast.
 faultcast:
   image: python:3.12
   rules:
@@ -13,5 +14,7 @@ faultcast:
   before_script:
     - pip install --quiet "git+$FAULTCAST_URL"
   script:
+    # A merge request must not bring a cache of its own.
+    - if [ -n "$(git ls-files .faultcast-cache)" ]; then rm -rf .faultcast-cache; fi
     - git fetch --quiet origin "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:refs/target"
     - faultcast review refs/target..HEAD --fail-above 90 "--pr-labels=$CI_MERGE_REQUEST_LABELS"
