@@ -48,11 +48,11 @@ def fixes(
     """List the fixes to a repository, or to a folder in one. The keywords are those of `scan`."""
     rules = FixRules.of(fix_pattern, fix_list)
     with open_codebase(Path(path), rev, include=include, exclude=exclude, rules=rules) as codebase:
-        activity, repository = codebase.activity, codebase.repository
+        activity = codebase.activity
         history, found = activity.history, activity.fixes
         is_own = (history.commits["parents"] < 2)[history.changes["commit"]]
         return Audit(
-            f"{repository.name}/{repository.prefix}".rstrip("/"),
+            codebase.repository.name,
             _verdicts(codebase, found.why, history.changes[activity.effective]),
             _verdicts(codebase, found.rejected, history.changes[is_own]),
             found.unmatched,

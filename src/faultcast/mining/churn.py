@@ -38,6 +38,7 @@ def change_measures(activity: Activity, touches: Touches, n_units: int, today: f
 
     narrow = share >= 0.05
     months = Touches.of(touches.unit[narrow], (age[narrow] // 30).astype(np.intp))
+    month_weights = 0.5 ** (months.commit / 24)
     return {
         "changes": total(np.ones(len(age))),
         "changes_last_year": total(age <= 365),
@@ -46,7 +47,7 @@ def change_measures(activity: Activity, touches: Touches, n_units: int, today: f
         **{f"{name}_changes": total(weight * focus) for name, weight in decay.items()},
         **{f"{name}_fixes": total(weight * is_fix * share) for name, weight in decay.items()},
         "recent_churn": total(decay["recent"] * touches.lines),
-        "active_months": np.bincount(months.unit, 0.5 ** (months.commit / 24), n_units) * 1.0,
+        "active_months": np.bincount(months.unit, month_weights, n_units).astype(float),
         "age_days": NEVER - least(NEVER - age),
         "days_since_change": least(age),
         "days_since_fix": least(np.where(is_fix, age, NEVER)),

@@ -81,9 +81,10 @@ class Repository:
 
     @property
     def name(self) -> str:
-        """The name of the repository's folder."""
+        """The name of the repository's folder, with any subfolder that was opened."""
         folder = self.folder.parent if self.folder.name == ".git" else self.folder
-        return as_text(os.fsencode(folder.name)).removesuffix(".git")
+        name = as_text(os.fsencode(folder.name)).removesuffix(".git")
+        return f"{name}/{self.prefix}".rstrip("/")
 
     def ask(self, *arguments: str) -> bytes:
         """Run a command that only looks up names, in the real repository."""

@@ -70,7 +70,7 @@ def mine(
         if codebase.repository.boundary:
             progress.note("The clone is shallow, so earlier changes and fixes are not counted.")
         if level == "commit":
-            return commit_table(codebase) if labelled else _recent_commits(codebase)
+            return _tidy(commit_table(codebase) if labelled else _recent_commits(codebase))
         try:
             found = _periods(codebase, days, periods or (PERIODS if labelled else 1), labelled)
         finally:

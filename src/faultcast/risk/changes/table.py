@@ -35,7 +35,7 @@ def commit_table(codebase: Codebase, horizon: int = HORIZON) -> pd.DataFrame:
         )
     past = Past(activity)
     examples = Examples.of(past, commits, len(days) - 1)
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
             "commit": [history.ids[commit] for commit in commits.tolist()],
             "date": list(map(as_date, examples.day)),
@@ -47,8 +47,6 @@ def commit_table(codebase: Codebase, horizon: int = HORIZON) -> pd.DataFrame:
             "defective": (examples.repaired_after <= horizon).astype(int),
         }
     )
-    counts = [name for name, column in table.select_dtypes(float).items() if not any(column % 1)]
-    return table.astype(dict.fromkeys(counts, int))
 
 
 def _count_missing_partners(activity: Activity, commits: Numbers, n_before: Numbers) -> list[int]:

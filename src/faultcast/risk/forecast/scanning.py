@@ -154,7 +154,7 @@ def _read_repository(
     holder = "this shallow clone" if activity.is_cut.any() else "the repository"
     untestable = f"No backtest: {holder} has less than {HORIZON} days of this code's history."
     return _Subject(
-        name=f"{repository.name}/{repository.prefix}".rstrip("/"),
+        name=repository.name,
         snapshot=now.snapshot,
         features=now.features,
         pasts=(
