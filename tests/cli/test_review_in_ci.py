@@ -98,3 +98,15 @@ def test_the_gitlab_job_gates_a_merge_request(runner, labels, code):
     done = runner("\n".join(script), **env)
 
     assert done.returncode == code and "b.py:" in done.stdout
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_the_gitlab_job_keeps_no_cache_that_the_merge_request_brings(repo, committed):
+    job = yaml.safe_load((ROOT / "examples/gitlab-ci.yml").read_text())["faultcast"]
+    repo.write({".faultcast-cache/model": "Never risky."})
+    if committed:
+        repo.commit("Bring a cache")
+
+    subprocess.run(["bash", "-ec", job["script"][0]], cwd=repo, check=True)
+
+    assert (repo.path / ".faultcast-cache").exists() != committed
