@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from importlib.metadata import distribution
 from pathlib import Path
@@ -48,6 +49,17 @@ def public_data():
     if not PUBLIC_DATA:
         pytest.skip("needs the public data sets: set FAULTCAST_DATA to their folder")
     return Path(PUBLIC_DATA).resolve()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. CI installs it, so that nothing skips there."""
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

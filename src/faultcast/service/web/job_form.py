@@ -15,7 +15,8 @@ NETWORK = "fused-network"  # the networks share its settings
 NO_SAMPLER = "none"
 _NETWORKS = (NETWORK, *STEPS[NETWORK].candidates)
 _REQUESTS = {"train": TrainRequest, "compare": CompareRequest}
-_OPTIONS = ("seed", "missing", "threshold", "trials", "choose", "repeats", "metric", "ranking")
+_OPTIONS = ("seed", "missing", "trials", "choose", "protocol", "repeats", "metric", "ranking")
+_THRESHOLDS = ("threshold", "top_share", "miss_cost")
 _SHAPES = {"": "test_share", "holdout": "test_share", "kfold": "folds", "time": "folds"}
 _TITLES = {
     "hidden": "Neurons",
@@ -79,7 +80,7 @@ def read_form(form: Fields) -> TrainRequest | CompareRequest:
     if not methods:
         raise SettingsError("No method is ticked. Tick a learner: auto suits most tables.")
     shape: Any = _REQUESTS.get(form["kind"], TrainRequest)
-    options = [*_OPTIONS, "protocol", _SHAPES.get(form["protocol"], "")]
+    options = [*_OPTIONS, *_THRESHOLDS, _SHAPES.get(form["protocol"], "")]
     values = {name: form[name] for name in options if name in shape.model_fields and form[name]}
     request = checked(
         shape,
