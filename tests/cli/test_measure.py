@@ -130,7 +130,7 @@ def test_odd_file_names_stay_text(run, tmp_path):
         ("project/src/b.go", "b.go is generated"),
         ("project --exclude *", "all of it is excluded code"),
         ("project/run.sh --level function", "Try --level file"),
-        ("project -o out.html", "no HTML form"),
+        ("project -o out.html", "End it in .csv"),
         ("project/run.sh -o project/run.sh --format csv", "would overwrite"),
     ],
 )

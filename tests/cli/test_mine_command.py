@@ -110,7 +110,7 @@ def test_every_format_holds_the_same_table(run, grown):
         ("--rev HEAD~3", "Labels need 180 days"),
         ("--rev nowhere", "no commit 'nowhere'"),
         ("--exclude *.py", "no source code"),
-        ("-o table.xlsx", ".csv, .json or .parquet"),
+        ("-o table.xlsx", ".csv, .json, .parquet"),
     ],
 )
 def test_what_cannot_be_mined_is_explained(run, small, flags, message):

@@ -72,3 +72,9 @@ def test_a_search_only_names_real_settings(name):
 def test_only_one_rule_may_set_the_threshold():
     with pytest.raises(SettingsError, match="miss_cost and top_share"):
         Recipe.of(miss_cost=3, top_share=0.2)
+
+
+@pytest.mark.parametrize("value", ["'", '""', "' '"])
+def test_quotes_alone_are_no_value(value):
+    with pytest.raises(SettingsError, match="name=value"):
+        as_method(f"forest(max_rows={value})")

@@ -64,3 +64,14 @@ def test_a_header_of_another_shape_is_refused(model, field, wrong):
 
     with pytest.raises(ModelFileError, match="not a sound model"):
         model_from_bytes(content, "m")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"size": 0}, {"ids": "loc"}, {"features": ["loc"] * 4}, {"positive_value": float("nan")}],
+)
+def test_roles_of_another_shape_are_refused(model, change):
+    content = resigned(model, lambda h: h["model"]["fields"]["roles"]["fields"].update(change))
+
+    with pytest.raises(ModelFileError, match="not a sound model"):
+        model_from_bytes(content, "m")

@@ -8,6 +8,8 @@ import io
 import logging
 import os
 import sys
+from contextlib import suppress
+from traceback import format_exc
 from typing import Any, NoReturn
 
 import click
@@ -32,6 +34,12 @@ from faultcast.errors import FaultcastError
 from faultcast.report.text import printable
 
 UNABLE, INTERRUPTED = 2, 130
+SECTIONS: dict[str, list[click.Command]] = {
+    "With a git repository": [scan, review, fixes, mine, measure],
+    "With a table of metrics": [train, predict, datasets, methods],
+    "For research": [compare, reproduce],
+    "For a shared service": [serve, worker, models, tokens],
+}
 
 
 class _Commands(click.Group):
@@ -39,6 +47,12 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:{width}}", c.short_help or "") for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         from faultcast.report.progress_bars import StderrListener
@@ -48,15 +62,19 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
         except FaultcastError as error:
             _fail(str(error))
-        except BrokenPipeError:
-            raise  # click ends quietly when the reader has gone
         except OSError as error:
-            _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+            _fail(_explained(error))
         except MemoryError:
             _fail("Out of memory. Use fewer rows or columns, or --jobs 1.")
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             raise click.exceptions.Exit(INTERRUPTED) from None
+
+
+def _explained(error: OSError) -> str:
+    return (
+        f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    )
 
 
 def _fail(message: str) -> NoReturn:
@@ -66,24 +84,12 @@ def _fail(message: str) -> NoReturn:
 
 @click.group(
     cls=_Commands,
-    commands=[
-        scan,
-        review,
-        train,
-        predict,
-        compare,
-        reproduce,
-        mine,
-        measure,
-        fixes,
-        datasets,
-        methods,
-        models,
-        serve,
-        worker,
-        tokens,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    commands=[command for commands in SECTIONS.values() for command in commands],
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 100,
+        "show_default": True,
+    },
 )
 @click.version_option(__version__, prog_name="faultcast")
 @click.pass_context
@@ -91,7 +97,8 @@ def cli(ctx: click.Context) -> None:
     """Find the modules most likely to hold defects, why, and how far to trust that.
 
     \b
-    Try it on the shipped example:
+    Try it in a repository, or on the shipped tables:
+      faultcast scan
       faultcast train example/release-1 -o model.faultcast
       faultcast predict model.faultcast example/release-2
     """
@@ -101,12 +108,24 @@ def cli(ctx: click.Context) -> None:
 def main() -> None:
     gc.set_threshold(100_000)  # imports and mining make millions of objects, and few cycles
     logging.captureWarnings(True)  # other libraries' warnings are nothing that a user can act on
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed, as by >&-
+            setattr(sys, name, io.StringIO())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         cli(prog_name="faultcast")
     except SystemExit as end:
-        if end.code in (UNABLE, INTERRUPTED):  # do not wait for fits that other threads have begun
-            sys.stderr.flush()
-            os._exit(end.code)
+        if end.code in (UNABLE, INTERRUPTED):
+            _leave(end.code)
         raise
+    except Exception as error:  # Python's own exit code, 1, would read as a failed gate
+        told = f"Error: {_explained(error)}\n" if isinstance(error, OSError) else format_exc()
+        _leave(UNABLE, told)
+
+
+def _leave(code: int, last_words: str = "") -> NoReturn:
+    """Exit without waiting for fits that other threads have begun."""
+    with suppress(OSError):
+        print(last_words, end="", file=sys.stderr, flush=True)
+    os._exit(code)

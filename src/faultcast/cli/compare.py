@@ -1,13 +1,14 @@
 """``faultcast compare``."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from faultcast import progress
-from faultcast.cli import options
+from faultcast.cli import completion, options
+from faultcast.cli.output import check_outputs, deliver, format_for
 from faultcast.errors import FitError, SettingsError
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ _SHAPES = {"folds": ("kfold", "time"), "test_share": ("holdout",)}
 
 
 @click.command(short_help="Rank methods with statistics; resumable and parallel.")
-@click.argument("data", nargs=-1, required=True)
+@options.data_argument
 @options.method_option(
     "A method to compare, from `faultcast methods`. The size baseline is always there."
 )
@@ -29,14 +30,12 @@ _SHAPES = {"folds": ("kfold", "time"), "test_share": ("holdout",)}
 )
 @click.option(
     "--repeats",
-    type=click.IntRange(1),
-    metavar="N",
+    type=options.Whole(),
     help="Repeats, each with its own seed.  [default: 10 for holdout, or else 1]",
 )
 @click.option(
     "--folds",
-    type=click.IntRange(1),
-    metavar="N",
+    type=options.Whole(),
     help="Folds or periods.  [default: 10 for kfold, 5 for time]",
 )
 @click.option(
@@ -48,29 +47,21 @@ _SHAPES = {"folds": ("kfold", "time"), "test_share": ("holdout",)}
     "--metric",
     default="mcc",
     metavar="SCORE",
-    help="The score to rank by, such as auc, f1 or found_in_20.  [default: mcc]",
+    shell_complete=completion.scores,
+    help="The score to rank by, such as auc, f1 or found_in_20.",
 )
 @click.option(
     "--ranking",
     type=click.Choice(["parametric", "non-parametric"]),
     default="parametric",
-    help="The form of Scott-Knott ESD.  [default: parametric]",
+    help="The form of Scott-Knott ESD.",
 )
 @click.option("--pooled", is_flag=True, help="Score the folds of each repeat together.")
-@click.option("-o", "--output", type=options.OUTPUT_FILE, help="Write the result here.")
+@options.output_option
 @options.html_option
 @options.format_option("markdown", "latex")
-@click.option(
-    "--store",
-    type=options.OUTPUT_FILE,
-    help="The file of finished fits.  [default: one in your cache]",
-)
+@options.study_options
 @click.option("--fresh", is_flag=True, help="Run every fit again, even if it is stored.")
-@click.option("--so-far", is_flag=True, help="Run nothing, and report the fits that are stored.")
-@options.jobs_option
-@click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster. It needs a trusted network."
-)
 @options.column_options
 @options.recipe_options
 def compare(
@@ -97,8 +88,8 @@ def compare(
 
     if fresh and so_far:
         raise SettingsError("--fresh drops the fits that --so-far would report. Give only one.")
-    options.check_outputs([output, html, flags["store"]], data)
-    format = options.format_for(output, format, md="markdown", tex="latex")
+    check_outputs([output, html, flags["store"]], data)
+    format = format_for(output, format)
     protocol = _take_protocol(flags)
     study = Study(data, method, protocol=protocol, **options.recipe_keywords(flags, method))
     if fresh:
@@ -108,10 +99,7 @@ def compare(
     if len(fits) and (fits["status"] == "failed").all():
         raise FitError(f"Every fit failed. {fits['error'].iloc[0]}")
     comparison = comparison.pooled() if pooled else comparison
-    options.emit(render(comparison, format), output)
-    if html:
-        options.emit(render(comparison, "html"), html)
-        progress.note(f"Saved the report to {html}.")
+    deliver(partial(render, comparison), format, output, html)
 
 
 def _take_protocol(flags: dict[str, Any]) -> "Protocol | None":

@@ -1,5 +1,6 @@
 """``faultcast fixes``."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +8,9 @@ import click
 
 from faultcast.cli import options
 from faultcast.cli.fixing import fix_options
+from faultcast.cli.output import check_outputs, deliver, format_for
 from faultcast.cli.selecting import selection_options
 from faultcast.cli.settings import path_argument
-from faultcast.errors import SettingsError
 
 
 @click.command(short_help="List the commits that count as fixes, and why.")
@@ -18,13 +19,8 @@ from faultcast.errors import SettingsError
 @click.option(
     "--rejected", is_flag=True, help="List those whose message says fix and whose diff does not."
 )
-@click.option(
-    "--top",
-    type=click.IntRange(1),
-    metavar="N",
-    help="How many to list.  [default: 20 in a table, otherwise all]",
-)
-@click.option("-o", "--output", type=options.OUTPUT_FILE, help="Write the result to this file.")
+@options.top_option("fixes")
+@options.output_option
 @options.format_option()
 @selection_options
 @fix_options
@@ -38,7 +34,6 @@ def fixes(
     from faultcast.mining import audit
     from faultcast.report.fixes import render
 
-    options.check_outputs([output], [str(flags["fix_list"] or path)])
-    if (format := options.format_for(output, format)) == "html":
-        raise SettingsError(f"Fixes have no HTML form. End {output} in .csv, .json or .txt.")
-    options.emit(render(audit.fixes(path, **flags), format, top, rejected=rejected), output)
+    check_outputs([output], [str(flags["fix_list"] or path)])
+    format = format_for(output, format)
+    deliver(partial(render, audit.fixes(path, **flags), top=top, rejected=rejected), format, output)

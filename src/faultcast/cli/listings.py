@@ -2,7 +2,8 @@
 
 import click
 
-from faultcast.cli import options
+from faultcast.cli import completion, options
+from faultcast.cli.output import emit
 
 
 @click.command(short_help="List the public data sets that can be named.")
@@ -15,11 +16,11 @@ def datasets(format: str) -> None:
     from faultcast import tables
     from faultcast.report import listings
 
-    options.emit(listings.render_datasets(tables.datasets(), format))
+    emit(listings.render_datasets(tables.datasets(), format))
 
 
 @click.command(short_help="List the steps that a method can be made of.")
-@click.argument("step", required=False)
+@click.argument("step", required=False, shell_complete=completion.steps)
 @options.format_option()
 def methods(step: str | None, format: str) -> None:
     """List the steps that can be joined with + into a method, or the settings of one STEP."""
@@ -28,7 +29,7 @@ def methods(step: str | None, format: str) -> None:
     from faultcast.report import listings
 
     if step is None:
-        options.emit(listings.render_steps(list(STEPS.values()), format))
+        emit(listings.render_steps(list(STEPS.values()), format))
     else:
         entry = find_step(step)
-        options.emit(listings.render_settings(entry, default_settings(entry.name), format))
+        emit(listings.render_settings(entry, default_settings(entry.name), format))

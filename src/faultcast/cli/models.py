@@ -8,6 +8,7 @@ import click
 
 from faultcast import progress
 from faultcast.cli import options
+from faultcast.cli.output import emit
 
 if TYPE_CHECKING:
     from faultcast.model.store import Version
@@ -37,10 +38,11 @@ def models() -> None:
 @options.format_option()
 def push(model: Path, name: str, promote: bool, registry: str | None, format: str) -> None:
     """Add the file MODEL as the next version of NAME."""
+    from faultcast.model.storage import read_model_file
     from faultcast.model.store import ModelStore
 
     store = ModelStore(registry)
-    version = store.push(name, model.read_bytes(), str(model))
+    version = store.push(name, read_model_file(model), str(model))
     if promote:
         store.promote(str(version))
     _emit(version, format)
@@ -71,7 +73,7 @@ def list_(name: str | None, registry: str | None, format: str) -> None:
         records = [asdict(v) | {"promoted": v.version == promoted} for v in store.versions(name)]
         shown = ["version", "promoted", "method", "data", "pushed", "verdict"]
     empty = f"There are no models in {store.location}. Add one with faultcast models push."
-    options.emit(render_records("versions" if name else "models", records, format, shown, empty))
+    emit(render_records("versions" if name else "models", records, format, shown, empty))
 
 
 @models.command()
@@ -80,18 +82,17 @@ def list_(name: str | None, registry: str | None, format: str) -> None:
     "-o",
     "--output",
     type=options.OUTPUT_FILE,
-    help="Where to save it.  [default: NAME@N.faultcast]",
+    help="Where to save the model.  [default: NAME@N.faultcast]",
 )
 @registry_option
 def pull(name: str, output: Path | None, registry: str | None) -> None:
     """Save NAME or NAME@VERSION as a model file, checking its checksum."""
-    from faultcast.files import write_atomically
     from faultcast.model.store import ModelStore
 
     store = ModelStore(registry)
     version = store.find(name)
     output = output or Path(f"{version}.faultcast")
-    write_atomically(output, store.read(version))
+    emit(store.read(version), output)
     progress.note(f"Saved {version} to {output}.")
 
 
@@ -118,4 +119,4 @@ def _emit(version: "Version", format: str) -> None:
     from faultcast.report.exports import as_csv, as_json
 
     record = asdict(version)
-    options.emit({"json": as_json(record), "csv": as_csv([record])}.get(format, f"{version}\n"))
+    emit({"json": as_json(record), "csv": as_csv([record])}.get(format, f"{version}\n"))

@@ -1,6 +1,5 @@
 """Flags that several commands share."""
 
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from faultcast.cli import completion
 from faultcast.cli.settings import STEPS
 from faultcast.errors import SettingsError
 
@@ -32,6 +32,25 @@ class Share(click.ParamType):
         return float(share)
 
 
+class Whole(click.ParamType):
+    """A whole number within limits, which the help spares its reader."""
+
+    name = "n"
+
+    def __init__(self, low: int = 1, high: int | None = None) -> None:
+        self._range = click.IntRange(low, high)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        return int(self._range(click.INT(value, param, ctx), param, ctx))
+
+
+class Level(click.Choice):
+    """Takes "file" and "files" alike."""
+
+    def normalize_choice(self, choice: Any, ctx: click.Context | None) -> str:
+        return super().normalize_choice(choice, ctx).removesuffix("s")
+
+
 def _all_of(*decorators: Decorator) -> Decorator:
     def apply(command: Any) -> Any:
         for decorator in reversed(decorators):
@@ -48,7 +67,8 @@ def method_option(help: str) -> Decorator:
         multiple=True,
         default=["auto"],
         metavar="METHOD",
-        help=f"{help}  [default: auto]",
+        shell_complete=completion.methods,
+        help=help,
     )
 
 
@@ -57,10 +77,27 @@ def format_option(*more: str) -> Decorator:
     return click.option("--format", type=choice, default="table", help="How to print the result.")
 
 
-html_option = click.option("--html", type=OUTPUT_FILE, help="Also write a self-contained report.")
-jobs_option = click.option(
-    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Cores to use.  [default: all]"
+def top_option(what: str, default: str = "20 in a table, otherwise all") -> Decorator:
+    return click.option(
+        "--top", type=Whole(), help=f"How many {what} to list.  [default: {default}]"
+    )
+
+
+data_argument = click.argument("data", nargs=-1, required=True, shell_complete=completion.tables)
+output_option = click.option(
+    "-o", "--output", type=OUTPUT_FILE, help="Write the result here, in the format of its ending."
 )
+seed_option = click.option(
+    "--seed", type=Whole(0, 2**32 - 1), default=0, help="The same seed gives the same result."
+)
+set_option = click.option(
+    "--set",
+    metavar="STEP.NAME=VALUE",
+    multiple=True,
+    help="A setting of a step, such as smote.ratio=0.5.",
+)
+html_option = click.option("--html", type=OUTPUT_FILE, help="Also write a self-contained report.")
+jobs_option = click.option("-j", "--jobs", type=Whole(), help="Cores to use.  [default: all]")
 label_option = click.option(
     "--label", metavar="COL", help="The column that says what was defective."
 )
@@ -82,25 +119,33 @@ column_options = _all_of(
 )
 
 recipe_options = _all_of(
-    click.option("--set", metavar="STEP.NAME=VALUE", multiple=True,
-                 help="A setting of a step, such as smote.ratio=0.5."),
-    click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N",
-                 help="The same seed gives the same result.  [default: 0]"),
+    set_option,
+    seed_option,
     click.option("--missing", type=click.Choice(["mean", "drop"]), default="mean",
-                 help="Fill missing cells, or drop their rows from training.  [default: mean]"),
+                 help="Fill missing cells, or drop their rows from training."),
     click.option("--calibrate/--no-calibrate", default=True,
-                 help="Fit probabilities to the real defect rate.  [default: on]"),
+                 help="Fit probabilities to the real defect rate."),
     click.option("--threshold", type=Share(), metavar="P",
                  help="Flag modules from this probability.  [default: the best for MCC]"),
     click.option("--miss-cost", type=float, metavar="N",
                  help="Set the threshold as if a missed defect cost N false alarms."),
     click.option("--top-share", type=Share(),
-                 help="Set the threshold to flag this share of modules, such as 20%."),
+                 help="Flag this share of each table's modules, such as 20%."),
     click.option("--tune", is_flag=True, help="Search the method's settings on training rows."),
-    click.option("--trials", type=click.IntRange(1), metavar="N",
+    click.option("--trials", type=Whole(),
                  help="The most settings that a search scores.  [default: 40]"),
-    click.option("--tune-seconds", type=click.FloatRange(0), metavar="S",
+    click.option("--tune-seconds", type=float, metavar="S",
                  help="The time after which a search stops."),
+)
+
+study_options = _all_of(
+    click.option("--store", type=OUTPUT_FILE,
+                 help="The file of finished fits.  [default: one in your cache]"),
+    click.option("--so-far", is_flag=True,
+                 help="Run nothing, and report the fits that are stored."),
+    jobs_option,
+    click.option("--scheduler", metavar="ADDRESS",
+                 help="Run on this Dask cluster. It needs a trusted network."),
 )
 # fmt: on
 
@@ -135,41 +180,3 @@ def recipe_keywords(flags: dict[str, Any], methods: Iterable[str]) -> dict[str, 
             raise SettingsError(f"--set names {step}, which no method here uses. Add it with -m.")
         settings.setdefault(step, {}).update([parse_setting(setting)])
     return keywords | {"settings": settings}
-
-
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str]) -> None:
-    """Refuse before the work, not after it, a file that cannot or must not be written."""
-    names = (
-        name for source in inputs for name in (source, source.rpartition("#")[0])
-    )  # book#sheet
-    taken = {Path(name).expanduser().resolve() for name in names}
-    for output in filter(None, outputs):
-        if output.is_char_device() or output.is_fifo():
-            continue
-        if (target := output.resolve()) in taken:
-            raise SettingsError(f"Writing {output} would overwrite another file of this command.")
-        if not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
-            raise SettingsError(f"Cannot write {output}: its folder is missing or read-only.")
-        taken.add(target)
-
-
-def format_for(output: Path | None, format: str, **others: str) -> str:
-    """The format that was asked for, or else the one that the output's ending implies."""
-    if output is None or format != "table":
-        return format
-    endings = {"csv": "csv", "json": "json", "html": "html", "txt": "table", **others}
-    if (ending := output.suffix[1:].lower()) and ending not in endings:
-        raise SettingsError(
-            f"Cannot tell what to write to {output}. End it in .{', .'.join(endings)}."
-        )
-    return endings.get(ending, format)
-
-
-def emit(result: str | bytes, output: Path | None = None) -> None:
-    """Send a result to its file or to stdout."""
-    from faultcast.files import write_atomically
-
-    if output:
-        write_atomically(output, result)
-    else:
-        click.echo(result, nl=False)

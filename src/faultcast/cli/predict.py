@@ -3,14 +3,16 @@
 import os
 import re
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from faultcast import progress
-from faultcast.cli import options
+from faultcast.cli import completion, options
 from faultcast.cli.models import registry_option
+from faultcast.cli.output import check_outputs, deliver, format_for
 from faultcast.errors import DataError, SettingsError
 
 if TYPE_CHECKING:
@@ -18,27 +20,21 @@ if TYPE_CHECKING:
 
 
 @click.command(short_help="Rank modules by their risk of defects, with reasons.")
-@click.argument("model")
-@click.argument("data")
-@click.option(
-    "--top",
-    type=click.IntRange(1),
-    metavar="N",
-    help="How many modules to list.  [default: 20 in a table, otherwise all]",
-)
+@click.argument("model", shell_complete=completion.files)
+@click.argument("data", shell_complete=completion.tables)
+@options.top_option("modules")
 @click.option(
     "--reasons",
-    type=click.IntRange(0, 20),
+    type=options.Whole(0, 20),
     default=3,
-    metavar="N",
-    help="The most reasons for a module. 0 is much faster on large tables.  [default: 3]",
+    help="The most reasons for a module. 0 is much faster on large tables.",
 )
 @click.option(
     "--per-line",
     is_flag=True,
     help="Order by risk per line, to find the most for the least reading.",
 )
-@click.option("-o", "--output", type=options.OUTPUT_FILE, help="Write the result to this file.")
+@options.output_option
 @options.html_option
 @options.format_option()
 @options.label_option
@@ -68,8 +64,8 @@ def predict(
     """
     from faultcast.report import ranking as report
 
-    options.check_outputs([output, html], [model, data])
-    format = options.format_for(output, format)
+    check_outputs([output, html], [model, data])
+    format = format_for(output, format)
     if server and registry:
         raise SettingsError("A server has its own store. Give --server or --registry, not both.")
     if server:
@@ -77,13 +73,10 @@ def predict(
         _ask_server(server, model, data, asked, format, output, html)
         return
     ranking = _load(model, registry).rank(data, per_line=per_line, label=label, id=id)
-    options.emit(report.render(ranking, format, top, reasons), output)
+    deliver(partial(report.render, ranking, top=top, reasons=reasons), format, output, html)
     if format == "csv":  # the other formats hold these themselves
         for note in [*ranking.notes, *([ranking.quality.verdict] if ranking.quality else [])]:
             progress.note(note)
-    if html:
-        options.emit(report.render(ranking, "html", top, reasons), html)
-        progress.note(f"Saved the report to {html}.")
 
 
 def _load(model: str, registry: str | None) -> "Model":
@@ -116,19 +109,20 @@ def _ask_server(
     from faultcast.service.client import Client
 
     client, table = Client(url), _read(data)
-    if format == "html":
-        options.emit(client.report(model, *table, **asked), output)
-    else:
+
+    def render(format: str) -> str:
+        nonlocal model
+        if format == "html":
+            return client.report(model, *table, **asked)
         top = asked["top"] or (TOP_IN_TERMINAL if format == "table" else None)
         shown: dict[str, Any] = asked | {"top": top}
         answer = client.predict(model, *table, **shown)
-        options.emit(served.render(answer, format), output)
         model = f"{answer['model']}@{answer['version']}"  # whatever is promoted meanwhile
         for note in [f"Predicted by {model}.", *answer["notes"]] if format == "csv" else []:
             progress.note(note)
-    if html:
-        options.emit(client.report(model, *table, **asked), html)
-        progress.note(f"Saved the report to {html}.")
+        return served.render(answer, format)
+
+    deliver(render, format, output, html)
 
 
 def _read(data: str) -> tuple[str, bytes, str | None]:

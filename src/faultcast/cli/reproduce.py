@@ -1,5 +1,6 @@
 """``faultcast reproduce``."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 
 from faultcast import progress
 from faultcast.cli import options
+from faultcast.cli.output import check_outputs, deliver, format_for
 
 
 @click.command(short_help="Rerun a paper's study, beside its published figures.")
@@ -25,34 +27,19 @@ from faultcast.cli import options
 )
 @click.option(
     "--repeats",
-    type=click.IntRange(1),
-    metavar="N",
+    type=options.Whole(),
     help="Repeats.  [default: 10 for gan-boost, 5 for smote-ensembles, 20 for fused-network]",
 )
 @click.option(
     "--trials",
-    type=click.IntRange(1),
-    metavar="N",
+    type=options.Whole(),
     help="The settings that each search of gan-boost scores.  [default: 15]",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    metavar="N",
-    help="Another seed gives other splits.  [default: 0]",
-)
-@click.option("-o", "--output", type=options.OUTPUT_FILE, help="Write the result here.")
+@options.seed_option
+@options.output_option
 @options.html_option
 @options.format_option("markdown")
-@click.option(
-    "--store", type=options.OUTPUT_FILE, help="The file of finished fits, as for compare."
-)
-@click.option(
-    "--so-far", is_flag=True, help="Run nothing. Report what is stored, and the cost left."
-)
-@options.jobs_option
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, if you trust it.")
+@options.study_options
 def reproduce(
     paper: str,
     output: Path | None,
@@ -71,13 +58,10 @@ def reproduce(
     from faultcast.report.reproduction import cost, render
     from faultcast.study.papers import Reproduction
 
-    options.check_outputs([output, html, flags["store"]], ())
-    format = options.format_for(output, format, md="markdown")
+    check_outputs([output, html, flags["store"]], ())
+    format = format_for(output, format)
     study = Reproduction(paper, **flags)
     if any((seconds := study.cost()).values()):
         progress.note(cost(seconds))
     findings = study.stored() if so_far else study.run(jobs or -1, scheduler)
-    options.emit(render(findings, format), output)
-    if html:
-        options.emit(render(findings, "html"), html)
-        progress.note(f"Saved the report to {html}.")
+    deliver(partial(render, findings), format, output, html)

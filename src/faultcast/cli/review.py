@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from faultcast.cli import options
+from faultcast.cli import completion, options
 from faultcast.cli.fixing import fix_options
+from faultcast.cli.output import emit
 from faultcast.cli.selecting import selection_options
 from faultcast.cli.settings import stored_settings
 from faultcast.errors import SettingsError
@@ -22,7 +23,9 @@ FAILED = 1
 
 @click.command(short_help="Score a commit, a range or uncommitted work; the gate for CI.")
 @click.argument("range", required=False)
-@click.option("--repo", metavar="PATH", default=".", help="The repository.  [default: here]")
+@click.option(
+    "--repo", metavar="PATH", default=".", shell_complete=completion.files, help="The repository."
+)
 @click.option("--staged", is_flag=True, help="Review what git commit would commit.")
 @click.option("--worktree", is_flag=True, help="Review all that is uncommitted, with new files.")
 @click.option(
@@ -31,20 +34,16 @@ FAILED = 1
     metavar="P",
     help="Exit 1 if the change is riskier than P percent of this repository's, such as 90.",
 )
-@click.option("--pr-labels", metavar="A,B", default="", help="The pull request's labels.")
+@click.option(
+    "--pr-labels", metavar="A,B", default="", show_default=False, help="The pull request's labels."
+)
 @click.option(
     "--waiver-label",
     metavar="NAME",
     default="risk-accepted",
-    show_default=True,
     help="The label that lets a change through the gate.",
 )
-@click.option(
-    "--top",
-    type=click.IntRange(1),
-    metavar="N",
-    help="How many hunks to list.  [default: all in JSON and CSV, otherwise 5]",
-)
+@options.top_option("hunks", "all in JSON and CSV, otherwise 5")
 @options.format_option("markdown", "sarif", "github")
 @selection_options
 @fix_options
@@ -84,7 +83,7 @@ def review(
         waiver = flags["waiver_label"] if flags["waiver_label"].casefold() in labels else None
         patterns = Selection(flags["include"], flags["exclude"])
         result = assess(pending, patterns, rules, flags["fail_above"], waiver)
-    options.emit(report.render(result, flags["format"], flags["top"]))
+    emit(report.render(result, flags["format"], flags["top"]))
     if result.failed:
         ctx.exit(FAILED)
 

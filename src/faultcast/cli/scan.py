@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import click
 from faultcast import progress
 from faultcast.cli import options
 from faultcast.cli.fixing import fix_options
+from faultcast.cli.output import check_outputs, deliver, format_for
 from faultcast.cli.selecting import selection_options
 from faultcast.cli.settings import path_argument
 from faultcast.errors import SettingsError
@@ -29,27 +31,17 @@ _LONGEST_NAME = 100  # that a service takes
     "--budget",
     default="20%",
     metavar="LINES|PERCENT",
-    show_default=True,
     help="How much there is time to read, such as 2000 or 5%.",
 )
-@click.option(
-    "--top",
-    type=click.IntRange(1),
-    metavar="N",
-    help="How many to list.  [default: 5 in a table, 10 in Markdown, 1000 in HTML, 5000 in SARIF, "
-    "all in JSON and CSV]",
+@options.top_option(
+    "entries", "5 in a table, 10 in Markdown, 1000 in HTML, 5000 in SARIF, all in JSON and CSV"
 )
 @click.option(
     "--level",
-    type=click.Choice(["files", "functions", "plan"]),
+    type=options.Level(["files", "functions", "plan"]),
     help="The list for a table, Markdown or CSV.  [default: files and plan; files in CSV]",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=options.OUTPUT_FILE,
-    help="Write to a .json, .csv, .md, .sarif, .html or .txt file.",
-)
+@options.output_option
 @options.html_option
 @options.format_option("markdown", "sarif", "html")
 @click.option("--publish", metavar="URL", help="Also send it to a service, with FAULTCAST_TOKEN.")
@@ -57,14 +49,8 @@ _LONGEST_NAME = 100  # that a service takes
     "--name", metavar="NAME", help="What to publish it as.  [default: the repository's name]"
 )
 @options.method_option("The method that learns from this repository's own past.")
-@click.option("--set", metavar="STEP.NAME=VALUE", multiple=True, help="A setting of a step.")
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    metavar="N",
-    help="The same seed gives the same result.  [default: 0]",
-)
+@options.set_option
+@options.seed_option
 @selection_options
 @fix_options
 @options.jobs_option
@@ -91,8 +77,8 @@ def scan(
     from faultcast.report import scan as report
     from faultcast.risk.forecast import scanning
 
-    options.check_outputs([output, html], [str(flags["fix_list"] or path)])
-    format = options.format_for(output, format, md="markdown", sarif="sarif")
+    check_outputs([output, html], [str(flags["fix_list"] or path)])
+    format = format_for(output, format)
     client = None if publish is None else _client(publish, name)
     settings = options.recipe_keywords({"set": set}, method)["settings"]
     document = scanning.scan(
@@ -101,15 +87,11 @@ def scan(
 
     locate = str if output else _locator(path, document["files"][0]["path"])
     colour = not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    options.emit(report.render(document, format, top, level, locate=locate, colour=colour), output)
+    shown = partial(report.render, document, top=top, level=level, locate=locate, colour=colour)
+    deliver(shown, format, output, html)
     if format == "csv":  # the other formats hold these themselves
         for note in report.notes(document):
             progress.note(note)
-    if output:
-        progress.note(f"Saved the result to {output}.")
-    if html:
-        options.emit(report.render(document, "html", top), html)
-        progress.note(f"Saved the report to {html}.")
     if client:
         name = name or printable(document["repository"]).replace("/", "-")[:_LONGEST_NAME]
         client.publish_scan(name, document)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from faultcast import progress
+from faultcast.cli import options
 from faultcast.cli.models import registry_option
 from faultcast.errors import import_extra
 
@@ -32,20 +33,18 @@ def open_database(location: str | None) -> "Database":
 @click.command(short_help="Run the HTTP API and the web app.")
 @registry_option
 @database_option
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
 @click.option(
     "--port",
-    type=click.IntRange(0, 65535),
+    type=options.Whole(0, 65535),
     default=8000,
-    metavar="N",
-    help="0 takes any free one.  [default: 8000]",
+    help="0 takes any free one.",
 )
 @click.option(
     "--workers",
-    type=click.IntRange(0, 64),
+    type=options.Whole(0, 64),
     default=1,
-    metavar="N",
-    help="Jobs to run at once, on a core each. 0 leaves them to others.  [default: 1]",
+    help="Jobs to run at once, on a core each. 0 leaves them to others.",
 )
 @click.option(
     "--limit", multiple=True, metavar="NAME=N", help="Change a limit, such as body-mb=100."
@@ -75,10 +74,9 @@ def serve(
 @database_option
 @click.option(
     "--workers",
-    type=click.IntRange(1, 64),
+    type=options.Whole(1, 64),
     default=1,
-    metavar="N",
-    help="Jobs to run at once, on a core each.  [default: 1]",
+    help="Jobs to run at once, on a core each.",
 )
 def worker(database: str | None, workers: int) -> None:
     """Take training and comparison jobs from the database of `faultcast serve`."""

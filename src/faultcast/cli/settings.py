@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import click
 
+from faultcast.cli import completion
 from faultcast.errors import SettingsError, did_you_mean
 
 STEPS = "faultcast.steps"  # the key of the steps' settings in the context's ``meta``
@@ -41,7 +42,9 @@ def _apply_for_path(ctx: click.Context, param: click.Parameter, path: str) -> st
     return path
 
 
-path_argument = click.argument("path", default=".", is_eager=True, callback=_apply_for_path)
+path_argument = click.argument(
+    "path", default=".", is_eager=True, callback=_apply_for_path, shell_complete=completion.files
+)
 """The argument of a command that takes its settings from the folder that it is given."""
 
 

@@ -8,6 +8,7 @@ import click
 
 from faultcast import progress
 from faultcast.cli import options
+from faultcast.cli.output import emit
 from faultcast.cli.serve import database_option, open_database
 
 if TYPE_CHECKING:
@@ -25,7 +26,6 @@ def tokens() -> None:
     "--scope",
     type=click.Choice(["predict", "full"]),
     default="predict",
-    show_default=True,
     help="Whether it can only predict, or do everything.",
 )
 @database_option
@@ -33,7 +33,7 @@ def create(name: str, scope: Literal["predict", "full"], database: str | None) -
     """Print a new token. NAME says who or what will hold it."""
     with _tokens(database) as known:
         token = known.create(name, scope)
-    options.emit(f"{token.secret}\n")
+    emit(f"{token.secret}\n")
     progress.note(f"It is shown this once. To revoke it: faultcast tokens revoke {token.id}")
 
 
@@ -47,7 +47,7 @@ def list_(database: str | None, format: str) -> None:
     with _tokens(database) as known:
         records = [token.model_dump(mode="json") for token in known.all()]
     shown, empty = ["id", "name", "scope", "created", "revoked"], "There are no tokens yet."
-    options.emit(render_records("tokens", records, format, shown, empty))
+    emit(render_records("tokens", records, format, shown, empty))
 
 
 @tokens.command()

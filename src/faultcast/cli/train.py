@@ -1,5 +1,6 @@
 """``faultcast train``."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,10 +8,11 @@ import click
 
 from faultcast import progress
 from faultcast.cli import options
+from faultcast.cli.output import check_outputs, deliver
 
 
 @click.command(short_help="Fit a model, with an honest estimate of its quality.")
-@click.argument("data", nargs=-1, required=True)
+@options.data_argument
 @options.method_option(
     "Steps joined by +, from `faultcast methods`. Give several to train the best."
 )
@@ -18,14 +20,13 @@ from faultcast.cli import options
     "--choose",
     type=click.Choice(["mcc", "fuzzy"]),
     default="mcc",
-    help="How to choose between several methods.  [default: mcc]",
+    help="How to choose between several methods.",
 )
 @click.option(
     "-o",
     "--output",
     type=options.OUTPUT_FILE,
     default="model.faultcast",
-    show_default=True,
     help="Where to save the model.",
 )
 @options.html_option
@@ -50,13 +51,11 @@ def train(
     import faultcast
     from faultcast.report import training as report
 
-    options.check_outputs([output, html], data)
+    check_outputs([output, html], data)
     columns = options.take_columns(flags)
     keywords = options.recipe_keywords(flags, method)
     table = faultcast.load_table(*data, **columns)
     training = faultcast.train(table, method, n_jobs=jobs or -1, **keywords)
     training.save(output)
-    options.emit(report.render(training, format))
-    if html:
-        options.emit(report.render(training, "html"), html)
-    progress.note(f"Saved the model to {output}" + (f" and the report to {html}." if html else "."))
+    progress.note(f"Saved the model to {output}.")
+    deliver(partial(report.render, training), format, html=html)

@@ -9,12 +9,11 @@ from functools import cache
 from typing import Any, Self
 
 from faultcast.errors import SettingsError, check_number, did_you_mean
-from faultcast.model.registry import STEPS, Entry
+from faultcast.model.registry import ROLES, STEPS, Entry
 
 Settings = Mapping[str, Mapping[str, Any]]  # by step, then by setting
 
 _STEP = re.compile(r"\s*([^+()]*?)\s*(?:\(([^()]*)\)\s*)?(\+|\Z)")
-_ORDER = ("select", "oversample", "undersample", "learn")
 _LONGEST = 1000
 # Parameters that the pipeline sets itself.
 _SUPPLIED = {"random_state", "n_jobs", "categorical_features", "column", "estimator"}
@@ -121,13 +120,14 @@ def default_settings(name: str) -> dict[str, Any]:
 def parse_setting(text: str) -> tuple[str, Any]:
     """The name and value in ``name=value``: a number, true, false, none or a word."""
     key, equals, value = (part.strip() for part in text.partition("="))
+    value = re.sub(r"^[\s'\"]+|[\s'\"]+$", "", value)
     if not (key and equals and value):
         raise SettingsError(f"A setting is written name=value, not '{text.strip()}'.")
     key = key.replace("-", "_")
     for number in (int, float):
         with suppress(ValueError):
             return key, number(value)
-    return key, {"true": True, "false": False, "none": None}.get(value.lower(), value.strip("'\""))
+    return key, {"true": True, "false": False, "none": None}.get(value.lower(), value)
 
 
 def _parse(text: str) -> Method:
@@ -144,7 +144,7 @@ def _parse(text: str) -> Method:
         settings = dict(parse_setting(part) for part in given.split(",") if part.strip())
         steps.append(Step(find_step(name)).with_settings(settings))
         at = match.end()
-    places = [_ORDER.index(step.entry.role) for step in steps]
+    places = [ROLES.index(step.entry.role) for step in steps]
     if places != sorted(set(places)):
         raise SettingsError(
             f"The steps of '{text}' do not fit together. A method has at most one each of: "

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from faultcast.sampling.gans import PAPER_GRID
 
+ROLES = ("select", "oversample", "undersample", "learn")  # in the order that they run
 Space = Mapping[str, tuple[Any, ...]]
 
 

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import astuple, fields, is_dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -46,11 +47,15 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 def load_model(path: str | os.PathLike[str]) -> Model:
     """Read a model file, checking its checksum and every index in it."""
+    return model_from_bytes(read_model_file(path), os.fspath(path))
+
+
+def read_model_file(path: str | os.PathLike[str]) -> bytes:
     if not Path(path).exists():
         raise ModelFileError(f"There is no model file {path}. Make one with faultcast train.")
     if Path(path).stat().st_size > LARGEST_FILE:
         raise ModelFileError(f"{path} is over 2 GiB, the limit for a model file.")
-    return model_from_bytes(Path(path).read_bytes(), os.fspath(path))
+    return Path(path).read_bytes()
 
 
 def model_to_bytes(model: Model) -> bytes:
@@ -81,14 +86,25 @@ def unpack(content: bytes, name: str, check: Callable[[Any], Checked]) -> Checke
     if not np.array_equal(checksum, _checksum(arrays)):
         raise ModelFileError(f"{name} was altered after it was saved. Copy or train it again.")
     try:
-        document = json.loads(header.tobytes())
+        document = json.loads(header.tobytes(), parse_constant=_refuse)
         if (version := document["format"]) == FORMAT:
             return check(_rebuild(document["model"], arrays, 0))
-    except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         raise ModelFileError(f"{name} is not a sound model ({error}). Train it again.") from error
     raise ModelFileError(
         f"{name} has format {version}, and this faultcast reads format {FORMAT}. Upgrade faultcast."
     )
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"expected no {constant}")
 
 
 def _checksum(arrays: Arrays) -> np.ndarray:
@@ -140,12 +156,14 @@ def _rebuild(stored: Any, arrays: Arrays, depth: int) -> Any:
 def _checked(model: Model) -> Model:
     roles = model.roles
     require(isinstance(model, Model) and isinstance(model.record, dict), "a model")
-    texts = [model.method, *roles.features, *roles.ids, *roles.excluded]
-    texts += [level for name in roles.categories for level in roles.levels[name]]
-    texts += [
-        n or "" for n in (roles.label, roles.size, roles.time, roles.label_known, roles.group)
-    ]
+    require(isinstance(roles.levels, dict) and isinstance(roles.excluded, dict), "roles")
+    lists = [roles.features, roles.ids, roles.categories, *roles.levels.values()]
+    require([isinstance(names, tuple | list) for names in lists], "lists of names")
+    texts = [model.method, roles.positive, *roles.excluded.values(), *chain(*lists)]
     require([isinstance(text, str) for text in texts], "names to be text")
+    named = roles.label, roles.positive_value, roles.size, roles.time, roles.group
+    require([isinstance(name, str | None) for name in (*named, roles.label_known)], "single names")
+    require(len(set(roles.features)) == len(roles.features), "columns with different names")
     require(set(roles.levels) == set(roles.categories) <= set(roles.features), "known categories")
     require(len(model.classes) == len(model.classes_) == 2, "two classes")
     require_array(model.seen, "seen", np.uint32, (None,))
@@ -154,6 +172,7 @@ def _checked(model: Model) -> Model:
         require(isinstance(predictor.form, Inputs), "inputs")
         predictor.form.check(len(roles.features))
         require(0 <= predictor.decision.threshold <= 1, "a threshold from 0 to 1")
+        require(0 <= (predictor.decision.share or 0) <= 1, "a share from 0 to 1")
         if (curve := predictor.decision.calibration) is not None:
             require(min(curve.margin, curve.width, curve.slope) > 0, "a rising calibration")
             require(np.isfinite(astuple(curve)), "a finite calibration")

@@ -1,5 +1,6 @@
 """Progress on standard error: bars on a terminal, and occasional lines in a log."""
 
+import os
 import sys
 import threading
 import time
@@ -22,7 +23,10 @@ class StderrListener(Listener):
         self._bars: Progress | None = None
 
     def note(self, message: str) -> None:
-        print(printable(message), file=sys.stderr, flush=True)
+        try:
+            print(printable(message), file=sys.stderr, flush=True)
+        except OSError:  # the log is full or its reader has gone, which is no reason to stop
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
     def task(self, description: str, total: int | None) -> AbstractContextManager[Advance]:
         return (self._bar if sys.stderr.isatty() else self._log)(printable(description), total)
