@@ -207,3 +207,14 @@ def test_a_single_tree_flags_the_share_that_it_states(make_modules, seed):
 
     share = model.predict(frame).mean()
     assert share > 0 and f"about {share:.0%} " in model.predictor.decision.why
+
+
+def test_a_share_holds_on_a_riskier_table_and_a_lone_module_gets_the_threshold(make_modules):
+    model = train(make_modules(), "logistic", top_share=0.2).model
+    riskier = make_modules(200, seed=1).eval("complexity = 3 * complexity")
+
+    ranking = model.rank(riskier)
+
+    assert model.predict(riskier).mean() > 0.4
+    assert ranking.flagged[ranking.order].tolist() == [True] * 40 + [False] * 160
+    assert model.rank(riskier.head(1)).threshold == model.threshold

@@ -75,7 +75,7 @@ def decide(recipe: Recipe, held_out: HeldOut, own: Floats | None = None) -> Deci
         cut = cuts[mcc(expected_hits, flagged, expected_hits[-1], len(score)).argmax()]
         if own is not None and len(reachable := _cuts(decision.probability(own), own)[0]) > 2:
             cut = np.clip(cut, reachable[-2], reachable[1])
-    return replace(decision, threshold=float(cut), why=why)
+    return replace(decision, threshold=float(cut), why=why, share=recipe.top_share)
 
 
 def judge(recipe: Recipe, held_out: HeldOut) -> dict[str, float]:

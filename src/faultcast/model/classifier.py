@@ -44,7 +44,8 @@ class DefectClassifier(ClassifierMixin, BaseEstimator):
     miss_cost : float, optional
         Sets the threshold instead: how many false alarms a missed defect is worth.
     top_share : float, optional
-        Sets the threshold instead: the share of modules to flag.
+        Sets the threshold instead: the share of training-like modules that ``predict`` flags.
+        ``model_.rank`` flags exactly that share of each table.
     missing : {"mean", "drop"}
         What becomes of training rows with missing cells. Under ``"mean"``, a method that handles
         them itself does so.

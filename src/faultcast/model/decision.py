@@ -35,14 +35,26 @@ class Calibration:
 
 @dataclass(frozen=True)
 class Decision:
-    """A module is flagged when its probability reaches the threshold, which ``why`` explains."""
+    """A module is flagged when its probability reaches the threshold, which ``why`` explains.
+
+    With a ``share``, each table gets the threshold that flags so much of it. The stored one then
+    serves rows that come alone.
+    """
 
     calibration: Calibration | None
     threshold: float
     why: str
+    share: float | None = None
 
     def probability(self, score: Floats) -> Floats:
         return self.calibration(score) if self.calibration else score
+
+    def threshold_for(self, probability: Floats) -> float:
+        """Equal risks are flagged alike, so a tie moves the count to the nearest that can be."""
+        if self.share is None or (wanted := self.share * len(probability)) < 1:
+            return self.threshold
+        risks, counts = np.unique(-probability, return_counts=True)
+        return float(-risks[np.abs(counts.cumsum() - wanted).argmin()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +68,8 @@ class Predictor:
         return self.decision.probability(raw_scores(self.form, X, n_jobs))
 
     def flags(self, probability: Floats) -> np.ndarray:
-        return probability >= self.decision.threshold
+        """Which of the modules of one table are flagged."""
+        return probability >= self.decision.threshold_for(probability)
 
 
 def raw_scores(form: Inputs, X: Floats, n_jobs: int | None = None) -> Floats:

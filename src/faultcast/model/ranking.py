@@ -31,6 +31,8 @@ class Ranking(Displayed):
     ----------
     probability, flagged : ndarray
         In the table's order.
+    threshold : float
+        The model's or, if it was trained to flag a share, the one that flags so much of this table.
     order : ndarray of int
         The table's rows, first to test first.
     notes : list of str
@@ -41,7 +43,8 @@ class Ranking(Displayed):
         self.model, self.table, self.per_line = model, table, per_line
         self._X = model.encode(table)
         self.probability = model.predictor.probability(self._X, -1)
-        self.flagged = model.predictor.flags(self.probability)
+        self.threshold = model.predictor.decision.threshold_for(self.probability)
+        self.flagged = self.probability >= self.threshold
         if per_line and table.lines is None:
             raise DataError("Risk per line needs a size column. Train with --size to name one.")
         cost = reading_cost(table.lines) if per_line and table.lines is not None else 1
@@ -99,11 +102,11 @@ class Ranking(Displayed):
         if rows is None or table.y is None:
             return None
         lines = None if table.lines is None else table.lines[rows]
-        by_size = baseline.probability(self._X[rows])
+        by_size = baseline.probability(self._X)
         return Quality.of(
             f"the labels of {table.name}",
             Outcome(table.y[rows], self.probability[rows], self.flagged[rows], lines),
-            Outcome(table.y[rows], by_size, baseline.flags(by_size), lines),
+            Outcome(table.y[rows], by_size[rows], baseline.flags(by_size)[rows], lines),
             None if table.groups is None else table.groups[rows],
         )
 
@@ -128,7 +131,7 @@ class Ranking(Displayed):
         return {
             "data": self.table.name,
             "method": self.model.method,
-            "threshold": self.model.threshold,
+            "threshold": self.threshold,
             "rows": len(self),
             "flagged": int(self.flagged.sum()),
             "notes": self.notes,

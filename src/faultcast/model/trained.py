@@ -76,8 +76,8 @@ class Model(Displayed):
         return np.column_stack([1 - defective, defective])[:, np.argsort(np.array(self.classes))]
 
     def predict(self, X: Any, n_jobs: int | None = -1) -> NDArray[Any]:
-        """Each row's label, by the model's threshold."""
-        return np.array(self.classes)[self.predictor.flags(self.probability(X, n_jobs)).astype(int)]
+        """Each row's label, by the model's threshold and whatever rows come with it."""
+        return np.array(self.classes)[(self.probability(X, n_jobs) >= self.threshold).astype(int)]
 
     def explain(self, X: Any, count: int = 3, n_jobs: int | None = -1) -> list[list[str]]:
         """Each row's main reasons, in words."""

@@ -20,7 +20,11 @@ def verdict(quality: Quality) -> Text:
 
 
 def threshold(model: Model) -> str:
-    return f"{percent(model.threshold)}: {model.predictor.decision.why}"
+    decision = model.predictor.decision
+    if decision.share:
+        alone = f"a lone module from {percent(model.threshold)}"
+        return f"flags the riskiest {100 * decision.share:g}% of each table, and {alone}"
+    return f"{percent(model.threshold)}: {decision.why}"
 
 
 def score_rows(quality: Quality) -> list[dict[str, Any]]:

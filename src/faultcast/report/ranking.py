@@ -39,7 +39,7 @@ def headline(ranking: Ranking) -> str:
     order = " Most risk per line comes first." * ranking.per_line
     return (
         f"Flagged {ranking.flagged.sum():,} of {len(ranking):,} modules in {ranking.table.name}, "
-        f"at a risk of {percent(ranking.model.threshold)} or more.{order}"
+        f"at a risk of {percent(ranking.threshold)} or more.{order}"
     )
 
 

@@ -76,7 +76,7 @@ class Job:
             key,
             seconds,
             str(fitted.method),
-            float(fitted.predictor.decision.threshold),
+            float(fitted.predictor.decision.threshold_for(probability)),
             scores=json.dumps(defined(scores)),
             probabilities=probability.astype("<f8").tobytes() if self.pooled else None,
         )
