@@ -10,7 +10,7 @@ import platformdirs
 def cache_folder(name: str) -> Path:
     """A folder under ``FAULTCAST_CACHE`` or the user's cache. It may not exist yet."""
     root = os.environ.get("FAULTCAST_CACHE") or platformdirs.user_cache_dir("faultcast")
-    return Path(root) / name
+    return Path(root).expanduser() / name
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes | str) -> None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 from faultcast import progress
 
@@ -21,10 +21,26 @@ def kernel(function: Function | None = None, **options: Any) -> Any:
     def compile_lazily(function: Function) -> Function:
         dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
         with suppress(RuntimeError):  # nowhere to write: compile in each process instead
-            dispatcher.enable_caching()
+            dispatcher._cache = _ForgivingCache(function)  # as enable_caching() does
         return cast(Function, dispatcher)
 
     return compile_lazily(function) if function else compile_lazily
+
+
+class _ForgivingCache(caching.FunctionCache):
+    """Numba's own fails the call on a full disk, and every later call if a file is damaged."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # whatever unpickling a damaged file raises
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):  # saving reads the index again, which may still be damaged
+            super().save_overload(sig, data)
 
 
 class _CompileNotice(event.Listener):

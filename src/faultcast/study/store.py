@@ -5,11 +5,14 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from filelock import FileLock
 
+from faultcast import progress
 from faultcast.errors import FaultcastError
 from faultcast.files import cache_folder
 
@@ -57,7 +60,25 @@ class Result(NamedTuple):
 
 
 def default_store() -> Path:
-    return cache_folder("studies") / f"fits-{FORMAT}.sqlite"
+    """A file in the cache, which must never stand in the way: it can always be made again."""
+    path = cache_folder("studies").absolute() / f"fits-{FORMAT}.sqlite"
+    try:
+        Store(path).close()
+    except StoreError as error:
+        if not _is_damage(error.__cause__):
+            progress.note(f"Cannot write to {path.parent}, so this study cannot be resumed later.")
+            return Path(_scratch().name, path.name)
+    return path
+
+
+@cache
+def _scratch() -> TemporaryDirectory[str]:
+    """Removed when the process ends."""
+    return TemporaryDirectory(prefix="faultcast-")
+
+
+def _is_damage(error: BaseException | None) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
 class Store:
@@ -118,6 +139,12 @@ class Store:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
+            if _is_damage(error) and self.path.parent == cache_folder("studies").absolute():
+                for ending in ("", "-wal", "-shm"):
+                    Path(f"{self.path}{ending}").unlink(missing_ok=True)
+                raise StoreError(
+                    f"The cache of fits, {self.path}, was damaged and is now empty. Run this again."
+                ) from error
             raise StoreError(
                 f"Cannot keep results in {self.path}: {error}. Name another file with --store."
             ) from error

@@ -27,9 +27,9 @@ def download(dataset: Dataset) -> Path:
     except OSError as error:  # which the errors of requests are too
         raise DataError(
             f"Cannot download {dataset.name} from {url} into {path.parent} "
-            f"({type(error).__name__}). Check the connection, or set FAULTCAST_DATA to a folder "
-            f"that holds {dataset.file}. The tables example/release-1 and example/release-2 "
-            "work offline."
+            f"({error.strerror or type(error).__name__}). Check the connection and the disk, or "
+            f"set FAULTCAST_DATA to a folder that holds {dataset.file}. The tables "
+            "example/release-1 and example/release-2 work offline."
         ) from error
     except ValueError as error:
         raise DataError(

@@ -65,14 +65,17 @@ def read_arff(name: str, data: bytes) -> Sheet:
     text = re.sub(r"(?im)^@relation\b.*", "@relation table", _ATTRIBUTE.sub(declare, text))
     limits.check_shape(name, text.count("\n") - len(header), len(header))
     try:
-        rows = arff.loads(text)["data"]
-    except arff.ArffException as error:
+        decoded = arff.loads(text)
+        if len(decoded["attributes"]) != len(header):
+            raise ValueError("a declaration was not understood")
+    except (arff.ArffException, ValueError) as error:
+        where = f" at line {error.line:,}" if isinstance(error, arff.ArffException) else ""
         raise DataError(
-            f"{name} is not valid ARFF at line {error.line:,}. It needs @relation, then an "
+            f"{name} is not valid ARFF{where}. It needs @relation, then an "
             "@attribute line for each column, then @data and rows that agree with those. Is it "
             "cut off, or does a value need quotation marks?"
         ) from error
-    columns = zip(*rows, strict=True) if rows else [()] * len(header)
+    columns = zip(*rows, strict=True) if (rows := decoded["data"]) else [()] * len(header)
     return build_sheet(name, header, [to_cells(column) for column in columns])
 
 
