@@ -65,12 +65,12 @@ class Outcome:
     def weighted_scores(self, weights: Floats) -> dict[str, Floats]:
         """The scores under each row of ``weights``, which count copies of the modules."""
         parts = [(part, weights[:, rows]) for rows, part in self.parts]
-        by_fold = np.array([part._confusion(own) for part, own in parts])
+        by_fold = np.array([(own @ part._cells).T for part, own in parts])
         tp, fp, fn, tn = by_fold.sum(axis=0)
         n = tp + fp + fn + tn
         rate = (tp + fn) / n
         f1, clean_f1 = 2 * tp / (2 * tp + fp + fn), 2 * tn / (2 * tn + fp + fn)
-        mse = weights @ (self.probability - self.defective) ** 2 / n
+        mse = weights @ self._squared_errors / n
 
         ranking = np.array([part._ranking_scores(own) for part, own in parts])
         counted = by_fold.sum(axis=1, keepdims=True) * ~np.isnan(ranking)
@@ -92,14 +92,30 @@ class Outcome:
             "found_in_20": found + undefined[2],
         }
 
-    def _confusion(self, weights: Floats) -> Floats:
+    # What no weight alters is worked out once, since a bootstrap scores hundreds of weightings.
+
+    @cached_property
+    def _squared_errors(self) -> Floats:
+        return (self.probability - self.defective) ** 2
+
+    @cached_property
+    def _cells(self) -> Floats:
         truth, flagged = self.defective, self.flagged
         cells = [truth & flagged, ~truth & flagged, truth & ~flagged, ~truth & ~flagged]
-        return (weights @ np.column_stack(cells)).T
+        return np.column_stack(cells).astype(float)
+
+    @cached_property
+    def _by_risk(self) -> "_Order":
+        return _Order(self.probability, self.defective, np.ones(len(self.defective)))
+
+    @cached_property
+    def _by_risk_per_line(self) -> "_Order":
+        cost = np.ones(len(self.defective)) if self.lines is None else reading_cost(self.lines)
+        return _Order(self.probability / cost, cost, self.defective)
 
     def _ranking_scores(self, weights: Floats) -> list[Floats]:
         """AUC, average precision and the share of defective modules found within `EFFORT`."""
-        hits, seen = _running_totals(self.probability, weights * self.defective, weights)
+        hits, seen = self._by_risk.running_totals(weights)
         new_hits, new_alarms = np.diff(hits), np.diff(seen - hits)
         defective, clean = hits[:, -1], seen[:, -1] - hits[:, -1]
         found = np.full(len(weights), np.nan)
@@ -118,10 +134,7 @@ class Outcome:
 
         Without sizes, every module costs the same to read.
         """
-        cost = np.ones(len(self.defective)) if self.lines is None else reading_cost(self.lines)
-        read, found = _running_totals(
-            self.probability / cost, weights * cost, weights * self.defective
-        )
+        read, found = self._by_risk_per_line.running_totals(weights)
         return read / read[:, -1:], found / found[:, -1:]
 
     def gain_curve(self, read: Floats) -> Floats:
@@ -136,7 +149,7 @@ class Outcome:
         """The precision on first reaching each ``recall`` above zero, as a mean over folds."""
 
         def precision(part: Outcome, ones: Floats) -> Floats:
-            [hits], [seen] = _running_totals(part.probability, ones * part.defective, ones)
+            [hits], [seen] = part._by_risk.running_totals(ones)
             reached = hits.searchsorted(recall * hits[-1])
             return hits[reached] / seen[reached]
 
@@ -183,12 +196,19 @@ def _mcc_within(by_fold: Floats) -> Floats:
     return covariance / np.where(of_flags * of_labels > 0, np.sqrt(of_flags * of_labels), np.inf)
 
 
-def _running_totals(key: Floats, *amounts: Floats) -> list[Floats]:
-    """Totals from zero, by descending key. Tied rows enter together: their order never counts."""
-    order = np.argsort(-key, kind="stable")
-    ends = np.append(np.flatnonzero(np.diff(key[order])), len(key) - 1)
-    zero = np.zeros((len(amounts[0]), 1))
-    return [np.hstack([zero, amount[:, order].cumsum(axis=1)[:, ends]]) for amount in amounts]
+class _Order:
+    """Rows by descending key. Tied rows enter together: their order never counts."""
+
+    def __init__(self, key: Floats, *amounts: NDArray[Any]) -> None:
+        self.rows = np.argsort(-key, kind="stable")
+        self.ends = np.append(np.flatnonzero(np.diff(key[self.rows])), len(key) - 1)
+        self.amounts = [amount[self.rows] for amount in amounts]
+
+    def running_totals(self, weights: Floats) -> list[Floats]:
+        """Each amount's weighted totals, from zero."""
+        weights, zero = weights[:, self.rows], np.zeros((len(weights), 1))
+        totals = ((weights * amount).cumsum(axis=1) for amount in self.amounts)
+        return [np.hstack([zero, total[:, self.ends]]) for total in totals]
 
 
 def defined(scores: Mapping[str, float]) -> dict[str, float | None]:
