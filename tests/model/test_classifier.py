@@ -12,8 +12,9 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from faultcast import DefectClassifier, load_model, load_table
-from faultcast.errors import DataError, ModelFileError
+from faultcast.errors import DataError, FitError, ModelFileError
 from faultcast.learners import RealAdaBoostClassifier
+from faultcast.model.pipeline import Pipeline
 from faultcast.model.registry import STEPS
 
 NUMERIC = ["loc", "complexity", "comments"]
@@ -149,6 +150,31 @@ def test_the_seed_alone_decides_the_model(table, method):
 @pytest.mark.parametrize("choose", ["mcc", "fuzzy"])
 def test_the_choice_goes_to_the_method_that_finds_the_cause(table, choose):
     assert DefectClassifier(["size", "logistic"], choose=choose).fit(table).method_ == "logistic"
+
+
+def test_a_method_that_diverges_is_left_out_of_the_choice(table, caplog):
+    wild = "gan(epochs=20,learning_rate=1000)+logistic"
+    caplog.set_level("INFO", "faultcast")
+
+    model = DefectClassifier([wild, "size", "logistic"]).fit(table)
+
+    assert model.method_ == "logistic"
+    assert caplog.text.count(f"{wild} was left out") == 1
+    with pytest.raises(FitError, match=r"Every method failed.*diverged"):
+        DefectClassifier([wild, wild.replace("logistic", "c45")]).fit(table)
+
+
+def test_the_runner_up_wins_if_the_winner_diverges_on_all_the_rows(table, monkeypatch):
+    fit = Pipeline.fit
+
+    def fragile(pipeline, method, shared):
+        if str(method) == "logistic" and len(pipeline.X) == len(table):
+            raise FitError("It diverged.")
+        return fit(pipeline, method, shared)
+
+    monkeypatch.setattr(Pipeline, "fit", fragile)
+
+    assert DefectClassifier(["size", "logistic"]).fit(table).method_ == "size"
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Fitting a recipe: tune, score on inner folds, choose, calibrate and set the threshold."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from faultcast import progress
-from faultcast.errors import DataError
+from faultcast.errors import DataError, FitError
 from faultcast.forms import Trees
 from faultcast.model.calibration import HeldOut, decide, judge, needs_held_out
 from faultcast.model.choice import Choice, choose
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from faultcast.model.tuning import Search
 
 Job = tuple[Method, Rows]
+Key = tuple[str, bytes]
 FEW_REPEATS = 0.1
 FEWEST_FOR_FOLDS = 3  # of each class, so that every inner fit has two
 
@@ -86,7 +87,8 @@ class Fitter:
         self.within = np.arange(len(examples.X)) if within is None else within
         self.folds = examples.folds(4 if recipe.slow else 5, recipe.seed)
         self._samples = samples or (SharedSamples() if len(recipe.candidates) > 1 else None)
-        self._fits: dict[tuple[str, bytes], Fit] = {}
+        self._fits: dict[Key, Fit] = {}
+        self._failures: dict[Key, str] = {}
 
     def count(self, row_sets: Sequence[Rows]) -> int:
         """The most pipelines that `fit` will train, apart from any search."""
@@ -106,9 +108,16 @@ class Fitter:
             if self.recipe.tunes:
                 plans = [self._tuned(plan) for plan in plans]
             self._run(job for plan in plans for job in plan.jobs())
-            chosen = list(in_threads(self._choose, plans, self.n_jobs))
-            self._run((each[0], plan.rows) for each, plan in zip(chosen, plans, strict=True))
-            return [self._finish(plan, *each) for each, plan in zip(chosen, plans, strict=True)]
+            while True:  # a winner's last fit can fail too, and then the rest choose again
+                plans = [self._without_failures(plan) for plan in plans]
+                chosen = list(zip(plans, in_threads(self._choose, plans, self.n_jobs), strict=True))
+                finals = [(winner, plan.rows) for plan, (winner, *_) in chosen]
+                self._run(finals)
+                if all(_key(*job) in self._fits for job in finals):
+                    break
+            for name, why in {name: why for (name, _), why in self._failures.items()}.items():
+                progress.note(f"{name} was left out of the choice wherever it failed. {why}")
+            return [self._finish(plan, *each) for plan, each in chosen]
 
     def _plan(self, rows: Rows) -> _Plan:
         recipe, defective = self.recipe, self.examples.defective
@@ -149,11 +158,25 @@ class Fitter:
             tuple(search for group in groups for search in group),
         )
 
-    def _pending(
-        self, jobs: Iterable[Job], done: Iterable[tuple[str, bytes]] = ()
-    ) -> dict[tuple[str, bytes], Job]:
-        known = {*self._fits, *done}
-        keyed = {(str(method), digest(rows)): (method, rows) for method, rows in jobs}
+    def _without_failures(self, plan: _Plan) -> _Plan:
+        """Drop the candidates that failed on these rows or their folds, unless none is left."""
+        if not self._failures:
+            return plan
+        row_sets = [plan.rows, *(split.train for split in plan.inner)]
+        failed = {
+            each: why
+            for each in plan.candidates
+            for rows in row_sets
+            if (why := self._failures.get(_key(each, rows)))
+        }
+        groups = [[each for each in group if each not in failed] for group in plan.groups]
+        if not any(groups):
+            raise FitError(f"Every method failed. {failed[plan.candidates[0]]}")
+        return replace(plan, groups=[group for group in groups if group])
+
+    def _pending(self, jobs: Iterable[Job], done: Iterable[Key] = ()) -> dict[Key, Job]:
+        known = {*self._fits, *self._failures, *done}
+        keyed = {_key(*job): job for job in jobs}
         return {key: job for key, job in keyed.items() if key not in known}
 
     def _run(self, jobs: Iterable[Job]) -> None:
@@ -161,21 +184,30 @@ class Fitter:
             return
         threads_each = max(count_threads(self.n_jobs) // len(pending), 1)
 
-        def fit(job: Job) -> Fit:
+        def fit(job: Job) -> Fit | FitError:
             method, rows = job
             pipeline = Pipeline(method, self.examples, rows, self.recipe.seed, threads_each)
-            fitted = pipeline.fit(method, self._samples)
-            advance(1)
-            return fitted
+            try:
+                return pipeline.fit(method, self._samples)
+            except FitError as error:
+                if len(self.recipe.candidates) == 1:
+                    raise
+                return error
+            finally:
+                advance(1)
 
         with progress.task(
             f"Fitting {', '.join(map(str, self.recipe.methods))}", len(pending)
         ) as advance:
             fits = in_threads(fit, list(pending.values()), self.n_jobs)
-            self._fits.update(zip(pending, fits, strict=True))
+            for key, outcome in zip(pending, fits, strict=True):
+                if isinstance(outcome, Fit):
+                    self._fits[key] = outcome
+                else:
+                    self._failures[key] = str(outcome)
 
     def _fit_of(self, method: Method, rows: Rows) -> Fit:
-        return self._fits[str(method), digest(rows)]
+        return self._fits[_key(method, rows)]
 
     def _held_out(self, method: Method, plan: _Plan) -> HeldOut:
         X, defective = self.examples.X, self.examples.defective
@@ -225,6 +257,10 @@ class Fitter:
             choices,
             plan.searches,
         )
+
+
+def _key(method: Method, rows: Rows) -> Key:
+    return str(method), digest(rows)
 
 
 @cache
