@@ -60,7 +60,12 @@ def double_scott_knott_esd(
         scott_knott_esd(scores, parametric=parametric)
         for scores in (each.values() if isinstance(each, Mapping) else each)
     ]
-    return scott_knott_esd(-pd.DataFrame(ranks), parametric=parametric)
+    return rank_of_ranks(pd.DataFrame(ranks), parametric=parametric)
+
+
+def rank_of_ranks(ranks: pd.DataFrame, *, parametric: bool = True) -> dict[Any, int]:
+    """The second pass of the double test, on a row of ranks for each data set."""
+    return scott_knott_esd(-ranks, parametric=parametric)
 
 
 def _columns(scores: Scores) -> tuple[list[Hashable], Floats]:

@@ -27,33 +27,31 @@ class Ledger:
     def __init__(self) -> None:
         # Row after row. An array for each column would leave holes in memory as they all grow.
         self._codes, self._counts, self._numbers = array("i"), array("q"), array("d")
-        self._words: list[dict[str, int]] = [{} for _ in _TEXTS]
+        self._texts: dict[tuple[str | None, ...], int] = {}  # few differ, so a row holds one code
         self._own_scores: dict[str, dict[int, float | None]] = defaultdict(dict)
 
     def __len__(self) -> int:
-        return len(self._counts) // len(_COUNTS)
+        return len(self._codes)
 
     def add(
         self, data: str, method: str, repeat: int, fold: int, seed: int, result: Result | None
     ) -> None:
         status = "pending" if result is None else "failed" if result.error else "done"
         result = result or _NOT_RUN
-        texts = data, method, status, result.error, result.fitted
-        for text, known in zip(texts, self._words, strict=True):
-            self._codes.append(-1 if text is None else known.setdefault(text, len(known)))
         numbers = result.read_scores() | {"threshold": result.threshold, "seconds": result.seconds}
         for name in _NUMBERS:
             self._numbers.append(math.nan if (value := numbers.pop(name, None)) is None else value)
         for name, value in numbers.items():
             self._own_scores[name][len(self)] = value
         self._counts.extend((repeat, fold, seed))
+        texts = data, method, status, result.error, result.fitted
+        self._codes.append(self._texts.setdefault(texts, len(self._texts)))
 
     def frame(self) -> pd.DataFrame:
         columns = _columns(self._counts, _COUNTS) | _columns(self._numbers, _NUMBERS)
-        for (name, codes), known in zip(
-            _columns(self._codes, _TEXTS).items(), self._words, strict=True
-        ):
-            columns[name] = pd.Categorical.from_codes(codes, list(known))
+        for name, texts in pd.DataFrame(list(self._texts), columns=_TEXTS).items():
+            distinct = pd.Categorical(texts, list(texts.dropna().unique()))
+            columns[name] = distinct[np.asarray(self._codes)]
         own = {name: pd.Series(by_row, dtype=float) for name, by_row in self._own_scores.items()}
         ordered = {name: columns[name] for name in (*FACTS, *TITLES)}
         return pd.DataFrame(ordered | own, pd.RangeIndex(len(self)), copy=False)

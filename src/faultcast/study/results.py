@@ -8,10 +8,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from faultcast.display import Displayed
 from faultcast.errors import SettingsError, check_choice, did_you_mean
 from faultcast.stats import effects
 from faultcast.stats.scores import LOWER_IS_BETTER, TITLES
-from faultcast.stats.scott_knott import scott_knott_esd
+from faultcast.stats.scott_knott import rank_of_ranks, scott_knott_esd
 from faultcast.study.contenders import BASELINE
 from faultcast.study.ledger import FACTS
 
@@ -21,7 +22,7 @@ _EFFECTS = ("data", "method", "gain", "r", "r_band", "p", "delta", "delta_band")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Displayed):
     """Every fit of a study, judged by one metric.
 
     Nothing is gained by failing. A method with a failed fit has no mean on that data set and ranks
@@ -131,7 +132,7 @@ class Comparison:
     def overall(self) -> pd.DataFrame:
         """By method, best first: the rank of its ranks (double Scott-Knott ESD), and its means."""
         ranks = self.ranks.loc[self.ranked_on].dropna(axis=1).astype(float)
-        overall = self._rank(-ranks) if len(ranks) else {}
+        overall = rank_of_ranks(ranks, parametric=self._is_parametric) if len(ranks) else {}
         counts = self.summary[["done", "undefined", "failed", "pending"]].groupby("method").sum()
         frame = pd.DataFrame(
             {
@@ -171,6 +172,12 @@ class Comparison:
         counts = self.fits.groupby(["data", "method", "error"], observed=True).size()
         return counts.rename("fits").reset_index()
 
+    def to_latex(self) -> str:
+        """Tables for a paper, as ``--format latex`` prints them."""
+        from faultcast.report.comparison import render
+
+        return render(self, "latex")
+
     def to_json(self) -> dict[str, Any]:
         """Everything, with ``None`` for what is undefined."""
         versus = records(self.effects().reset_index()) if BASELINE in self.methods else []
@@ -190,6 +197,10 @@ class Comparison:
     def _sign(self) -> int:
         return -1 if self.metric in LOWER_IS_BETTER else 1
 
+    @property
+    def _is_parametric(self) -> bool:
+        return self.ranking == "parametric"
+
     def _by_split(self, data: str, column: str) -> pd.DataFrame:
         """Every method has the same splits in the same order, so no costly pivot is needed."""
         fits, rows = self.fits, np.flatnonzero(self.fits["data"] == data)
@@ -203,9 +214,6 @@ class Comparison:
 
     def _grid(self, column: str) -> pd.DataFrame:
         return self.summary[column].unstack().loc[self.data_sets, self.methods]
-
-    def _rank(self, merits: pd.DataFrame) -> dict[str, int]:
-        return scott_knott_esd(merits, parametric=self.ranking == "parametric")
 
     def _merits(self, data: str) -> pd.DataFrame:
         """Scores to rank by, higher being better, of the methods that ran and never failed.
@@ -224,13 +232,15 @@ class Comparison:
             return scores.groupby("fold").mean()
         return scores
 
-    def _rows(self, data: str) -> Iterator[dict[str, Any]]:
-        scores, status, seconds = (
-            self._by_split(data, column) for column in (self.metric, "status", "seconds")
-        )
+    def _ranks_on(self, data: str) -> dict[str, int]:
         shared = self._merits(data).dropna()
-        ranks = self._rank(shared) if shared.size else {}
+        return scott_knott_esd(shared, parametric=self._is_parametric) if shared.size else {}
+
+    def _rows(self, data: str) -> Iterator[dict[str, Any]]:
+        ranks = self._ranks_on(data)
         last = max(ranks.values()) + 1 if ranks else None
+        seconds = self._by_split(data, "seconds").mean()
+        scores, status = self.scores(data), self._by_split(data, "status")
         for method in self.methods:
             counts = {s: int((status[method] == s).sum()) for s in ("done", "failed", "pending")}
             defined = scores[method].dropna()
@@ -246,7 +256,7 @@ class Comparison:
                 "shapiro_p": normality[1],
                 **counts,
                 "undefined": counts["done"] - len(defined),
-                "seconds": seconds[method].mean(),
+                "seconds": seconds[method],
             }
 
 
