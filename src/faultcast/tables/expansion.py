@@ -13,9 +13,10 @@ from faultcast.tables import limits
 
 _BLOCK = 1 << 22  # bytes of XML searched at a time
 _BATCH = 65_536  # rows
-_CELL = rb"<(?:\w{1,20}:)?c\s"
-_FILLED = re.compile(_CELL + rb"""(?:[^<>]*?\s)??r=["']([A-Za-z]{1,7})(\d{1,10})[^<>]*+(?<!/)>""")
-_SHARED = re.compile(rb"""\st=["']s["'][^<>]*+>\s*+<(?:\w{1,20}:)?v>(\d{1,10})<""")
+_CELL = re.compile(rb"<(?:\w{1,20}:)?c\s")
+# A search is faster for a pattern that starts with plain letters.
+_FILLED = re.compile(rb"""r=(?<=\sr=)["']([A-Za-z]{1,7})(\d{1,10})[^<>]{0,300}+(?<!/)>""")
+_SHARED = re.compile(rb"""t=["']s["'][^<>]{0,300}+>\s*+<(?:\w{1,20}:)?v>(\d{1,10})<""")
 _STRING = re.compile(rb"<(?:\w{1,20}:)?si[\s>/]")
 
 
@@ -88,7 +89,7 @@ def _blocks(xml: bytes) -> Iterator[bytes]:
     """Pieces that part no cell."""
     start = 0
     while start < len(xml):
-        cell = re.compile(_CELL).search(xml, start + _BLOCK)
+        cell = _CELL.search(xml, start + _BLOCK)
         end = cell.start() if cell else len(xml)
         yield xml[start:end]
         start = end
