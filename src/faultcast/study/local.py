@@ -1,11 +1,12 @@
 """Running jobs on this machine's cores."""
 
+import gc
 import os
 import tempfile
 import warnings
 from collections.abc import Generator, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from pickle import PicklingError
 
@@ -101,7 +102,14 @@ def _work(ticket: int, cargo: Path, job: Job, path: Path) -> int:
     recipes = {key: recipe for key, recipe in job.recipes.items() if not store.has(key)}
     for result in replace(job, recipes=recipes).run(unpacked):
         store.put(result)
+    _freeze_imports()
     return ticket
+
+
+@cache
+def _freeze_imports() -> None:
+    """Without psutil, loky collects garbage every second. Spare it what the first job loaded."""
+    gc.freeze()
 
 
 @lru_cache(1)
