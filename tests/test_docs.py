@@ -12,7 +12,7 @@ from faultcast.model.registry import STEPS
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 BLOCK = re.compile(r"^```(python|sh|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-IN_A_REPOSITORY = {"guide-team.md", "scan.md", "review.md"}
+IN_A_REPOSITORY = {"guide-team.md", "scan.md", "review.md", "mining.md"}
 
 
 def read(name):

@@ -24,7 +24,7 @@ def with_history(codebase: Codebase, features: Features, lesson: Lesson, method:
     if features.days_known is None:
         sentences.append(f"The history shows at most one change to this code, {_CODE_ALONE}")
     else:
-        span = f"{days / 365.25:.0f} years" if days > 730 else count(days, "day")
+        span = f"{days / 365.25:.0f} years" if days > 730 else count(max(days, 1), "day")
         known = f"Read {count(commits, 'commit')} over {span}, of which {fixes:,} fixed code."
         sentences += [known, _what_was_learned(lesson, method)]
     if is_shallow:

@@ -6,7 +6,7 @@ from faultcast.forms.base import Floats
 from faultcast.mining.churn import Columns
 from faultcast.mining.features import Features
 
-LONG_ENOUGH = 270  # days of history
+SHORTEST_SEEN, LONG_ENOUGH = 10, 270  # days of history
 _TINY = 1e-6
 
 
@@ -49,7 +49,7 @@ def repository_inputs(features: Features) -> Columns:
     }
     if features.days_known is not None:
         inputs |= {
-            "days_known": min(features.days_known, LONG_ENOUGH),
+            "days_known": np.clip(features.days_known, SHORTEST_SEEN, LONG_ENOUGH),
             "fixed in 180 days": np.mean(files["days_since_fix"] <= 180),
             "fixed in 720 days": np.mean(files["days_since_fix"] <= 720),
             "recent_fixes": files["recent_fixes"].mean(),

@@ -20,7 +20,7 @@ from faultcast.risk.forecast.prior import (
 from faultcast.risk.forecast.samples import Sample, spread
 from faultcast.risk.forecast.scores import Group, fit_score
 
-_SHALLOW_DAYS = (10, 120, 40, 240)
+_SHALLOW_DAYS = (inputs.SHORTEST_SEEN, 120, 40, 240)
 
 
 def with_less_history(periods: Iterable[Period]) -> Iterator[Sample]:

@@ -89,13 +89,7 @@ def place_reasons(row: dict[str, float], past: Past, file_past: Past) -> list[st
 def _history(row: dict[str, float], past: Past) -> list[str]:
     reasons = []
     if past.fixes:
-        total, lately = int(row["earlier_fixes"]), int(row["fixes_last_year"])
-        when = f"{lately:,} in the last year" if lately else f"none since {past.fixes[0].date[:7]}"
-        often = (
-            f"fixed {total:,} times, {when}, last"
-            if total > 1
-            else f"fixed in {past.fixes[0].date[:7]}"
-        )
+        often = _how_often(int(row["earlier_fixes"]), int(row["fixes_last_year"]), past.fixes[0])
         reasons.append(f"{often} by {_cite(past.fixes[0])}")
     if (changes := int(row.get("changes_last_year", 0))) > 1 or past.untested:
         share = (
@@ -106,6 +100,15 @@ def _history(row: dict[str, float], past: Past) -> list[str]:
     if row.get("fresh_lines", 0) >= 0.5:
         reasons.append("much of it was written in the last few months")
     return reasons
+
+
+def _how_often(total: int, lately: int, last: EarlierFix) -> str:
+    if total == 1:
+        return f"fixed in {last.date[:7]}"
+    if lately == total:
+        return f"fixed {total:,} times in the last year, last"
+    when = f"{lately:,} in the last year" if lately else f"none since {last.date[:7]}"
+    return f"fixed {total:,} times, {when}, last"
 
 
 def _cite(fix: EarlierFix) -> str:
