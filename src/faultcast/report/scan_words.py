@@ -27,7 +27,7 @@ def knows_the_past(scan: Document) -> bool:
     basis = scan.get("basis")
     if not basis:
         return True
-    return bool(basis["fixes"] and (basis["history"] == "full" or scan["backtest"]["available"]))
+    return bool(basis["fixes"] and basis["days"] >= 90)
 
 
 def headline(scan: Document) -> str:
