@@ -17,7 +17,8 @@ from faultcast.threads import in_threads
 N_QUANTILES = 101
 N_PROBES = 100  # training rows on which each column's influence is measured
 N_CANDIDATES = 20  # the most influential columns, from which reasons are drawn
-BLOCK = 512
+CELLS = 700_000  # taken at once, so that a repeated value is tried in the typical module once
+FEWEST_FOR_THREADS = 64
 MARGIN = 1e-6
 
 
@@ -63,7 +64,7 @@ class Profile:
         ]
         used = np.unique(form.column)
         effect = np.zeros(probes.shape)
-        effect[:, used] = _effects(form, probes, typical, used)
+        effect[:, used] = _effects(form, probes, typical, used)[0]
         influence = np.abs(effect).mean(axis=0)
         rank = np.column_stack(
             [q.searchsorted(x) for q, x in zip(quantiles, probes.T, strict=True)]
@@ -84,16 +85,12 @@ def explain(
 ) -> list[list[str]]:
     """For each row, up to ``count`` reasons why it is riskier, or safer, than a typical module."""
     columns = np.argsort(-profile.influence, kind="stable")[:N_CANDIDATES]
-    usual = form.probability(profile.typical[None])
-
-    def strengths(rows: Floats) -> Floats:
-        side = np.where(form.probability(rows) >= usual, 1.0, -1.0)
-        return side[:, None] * _effects(form, rows, profile.typical, columns)
-
+    words, block = _Words(profile, roles), max(CELLS // X.shape[1], 512)
     reasons = []
-    blocks = [X[start : start + BLOCK] for start in range(0, len(X), BLOCK)]
-    words = _Words(profile, roles)
-    for rows, strength in zip(blocks, in_threads(strengths, blocks, n_jobs), strict=True):
+    for start in range(0, len(X), block):
+        rows = X[start : start + block]
+        effects, is_riskier = _effects(form, rows, profile.typical, columns, n_jobs)
+        strength = np.where(is_riskier, 1.0, -1.0)[:, None] * effects
         order = np.argsort(-strength, axis=1, kind="stable")[:, :count]
         ranked = np.take_along_axis(strength, order, axis=1)
         matters = (ranked > 1e-9) & (ranked >= 0.1 * ranked[:, :1])
@@ -102,30 +99,34 @@ def explain(
     return reasons
 
 
-def _effects(form: Inputs, X: Floats, typical: Floats, columns: np.ndarray) -> Floats:
-    """How much each of these cells adds to its row's log-odds.
+def _effects(
+    form: Inputs, X: Floats, typical: Floats, columns: np.ndarray, n_jobs: int | None = None
+) -> tuple[Floats, Flags]:
+    """How much each of these cells adds to its row's log-odds, and if the row is the riskier.
 
-    It is the mean of two changes: when the cell alone is made typical, and when it alone is put
-    into the typical module. The first misses a cause that others duplicate, and the second one
-    that needs others. They are the first and last terms of the Shapley value.
+    An effect is the mean of two changes: when the cell alone is made typical, and when it alone
+    is put into the typical module. The first misses a cause that others duplicate, and the second
+    one that needs others. They are the first and last terms of the Shapley value.
     """
+    scores = raw_scores(form, np.vstack([X, typical]), n_jobs)
+    own, usual = np.split(logit(scores, MARGIN), [len(X)])
 
-    def log_odds(rows: Floats) -> Floats:
-        return logit(raw_scores(form, rows), MARGIN)
-
-    own, usual = log_odds(X), log_odds(typical[None])
-    effects = np.zeros((len(X), len(columns)))
-    for place, column in enumerate(columns):
+    def effect_of(column: int) -> Floats:
+        effect = np.zeros(len(X))
         if not (differs := X[:, column] != typical[column]).any():
-            continue
+            return effect
         without = X[differs]
         values, value_of = np.unique(without[:, column], return_inverse=True)
         without[:, column] = typical[column]
         alone = np.tile(typical, (len(values), 1))
         alone[:, column] = values
-        removed, added = np.split(log_odds(np.vstack([without, alone])), [len(without)])
-        effects[differs, place] = (own[differs] - removed + added[value_of] - usual) / 2
-    return effects
+        changed = logit(raw_scores(form, np.vstack([without, alone])), MARGIN)
+        removed, added = np.split(changed, [len(without)])
+        effect[differs] = (own[differs] - removed + added[value_of] - usual) / 2
+        return effect
+
+    effects = in_threads(effect_of, columns.tolist(), n_jobs if len(X) >= FEWEST_FOR_THREADS else 1)
+    return np.column_stack(list(effects)), scores[:-1] >= scores[-1]
 
 
 class _Words:
