@@ -9,6 +9,7 @@ from typing import Any
 from faultcast.report.text import printable
 
 _STARTS_FORMULA = ("=", "+", "-", "@")
+_AS_THEY_ARE = frozenset({int, float, type(None)})
 
 
 def as_json(document: Any) -> str:
@@ -28,9 +29,11 @@ def as_csv(records: Iterable[Mapping[str, Any]]) -> str:
 
 
 def _cell(value: Any) -> Any:
+    if type(value) in _AS_THEY_ARE:  # nearly every cell, so it is asked first
+        return value
     if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, list | tuple):
+        return "true" if value else "false"
+    if isinstance(value, (list, tuple)):
         value = "; ".join(map(str, value))
     if not isinstance(value, str):
         return value

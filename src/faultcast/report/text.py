@@ -8,6 +8,8 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 
 def printable(text: str) -> str:
     """``text`` on one line, with whatever a terminal would act on spelt out."""
+    if text.isascii() and text.isprintable():
+        return text
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

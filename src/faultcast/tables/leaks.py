@@ -14,7 +14,7 @@ _CHANCE = 1e-3
 def gives_away(values: NDArray[np.float64], y: NDArray[np.bool_], *, ordered: bool) -> str | None:
     """How a column of numbers or category codes restates the label, if it does."""
     values = np.where(np.isnan(values), _BLANK, values)
-    clean, defective = values[~y], values[y]
+    clean, defective = values.compress(~y), values.compress(y)
     fewer = min(len(clean), len(defective))
     if _restates(clean, defective):
         return "restates the label"
@@ -22,7 +22,7 @@ def gives_away(values: NDArray[np.float64], y: NDArray[np.bool_], *, ordered: bo
         return "is set only on defective rows"
     if fewer >= 10 and len(clean) * len(defective) >= 2000:
         slips = fewer // 50
-        if splits(values, y, slips) if ordered else _sorts(values, y, slips):
+        if _parts(clean, defective, slips) if ordered else _sorts(values, y, slips):
             return "determines the label"
     return None
 
@@ -43,9 +43,13 @@ def _marks(one: NDArray[np.float64], other: NDArray[np.float64], slips: int) -> 
     return bool((one != mark).sum() + (other == mark).sum() <= slips)
 
 
-def splits(values: NDArray[np.float64], y: NDArray[np.bool_], slips: int = 0) -> bool:
-    """Whether one threshold parts the classes, but for ``slips`` rows."""
-    clean, defective, spare = values[~y], values[y], slips // 2
+def splits(values: NDArray[np.float64], y: NDArray[np.bool_]) -> bool:
+    """Whether one threshold parts the classes."""
+    return _parts(values.compress(~y), values.compress(y), 0)
+
+
+def _parts(clean: NDArray[np.float64], defective: NDArray[np.float64], slips: int) -> bool:
+    spare = slips // 2
     return any(
         _nth(low, len(low) - 1 - spare) < _nth(high, spare)
         for low, high in ((clean, defective), (defective, clean))
