@@ -24,8 +24,8 @@ def history_of(repo, revision="HEAD"):
 
 def origins(repo, path):
     history = history_of(repo)
-    key = history.word_index[path], blob_key(repo.git("rev-parse", f"HEAD:{path}"))
-    lines = np.array(history.versions().lines(history.version_index()[key]))
+    key = blob_key(repo.git("rev-parse", f"HEAD:{path}"))
+    lines = np.array(history.versions().lines(history.versions_at(history.word_index[path])[key]))
     return [history.ids[c] for c in history.changes["commit"][history.lines["change"][lines]]]
 
 

@@ -12,14 +12,15 @@ from faultcast.mining.patches import Hunk
 
 _SHORTEST_MOVE = 3  # lines; moving fewer is likelier to reorder logic than to tidy it
 _OPTIONAL = re.compile(rb",(?=[)\]}]|$)|;(?=}|$)")
-_CONDITION = re.compile(
-    rb"\b(?:if|elif|elsif|unless|while|until|for|foreach|case|when|match|switch|and|or|not)\b"
-    rb"|&&|\|\||[=!<>]=| [<>?] "
+_CONDITION_SIGN = re.compile(rb"&&|\|\||[=!<>]=| [<>?] ")
+_CONDITIONS = frozenset(
+    b"if elif elsif unless while until for foreach case when match switch and or not".split()
 )
-_HANDLER = re.compile(
-    rb"\b(?:try|catch|except|finally|rescue|ensure|throw|raise|panic|goto|defer|assert|unwrap"
-    rb"|[eE]rr(?:or|no)?)\b"
+_HANDLERS = frozenset(
+    b"try catch except finally rescue ensure throw raise panic goto defer assert unwrap "
+    b"err error errno Err Error Errno".split()
 )
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))  # splitting beats a search for \b
 _INLINE_TESTS = re.compile(rb"(?:#\[cfg\(test\)\]\s+)?mod tests? \{")  # as Rust has them
 _CALL = re.compile(rb"\w\(")
 _STRING = re.compile(rb""""[^"\n]*"|'[^'\n]*'""")
@@ -161,6 +162,7 @@ def count(edits: Sequence[Edit]) -> Counts:
         _STRING.sub(b'""', b"\n".join(written)),
         _STRING.sub(b'""', b"\n".join(erased)),
     )
+    new_words, old_words = (text.translate(_ONLY_WORDS).split() for text in (new_text, old_text))
     return Counts(
         added=sum(len(edit.new.code) for edit in edits),
         removed=sum(len(edit.old.code) for edit in edits),
@@ -168,10 +170,14 @@ def count(edits: Sequence[Edit]) -> Counts:
         erased=len(erased),
         moved=sum(len(edit.moved) for edit in edits),
         places=sum(bool(edit.written or edit.erased or edit.shifted) for edit in edits),
-        conditions_written=len(_CONDITION.findall(new_text)),
-        conditions_erased=len(_CONDITION.findall(old_text)),
-        handlers=len(_HANDLER.findall(new_text + b"\n" + old_text)),
+        conditions_written=_count_conditions(new_text, new_words),
+        conditions_erased=_count_conditions(old_text, old_words),
+        handlers=sum(map(_HANDLERS.__contains__, new_words + old_words)),
         calls=len(_CALL.findall(new_text)),
         deepest=max((len(line) - len(line.lstrip()) for line in written or erased), default=0),
         tests=sum(edit.in_tests for edit in edits),
     )
+
+
+def _count_conditions(text: bytes, words: list[bytes]) -> int:
+    return len(_CONDITION_SIGN.findall(text)) + sum(map(_CONDITIONS.__contains__, words))

@@ -115,11 +115,17 @@ class History:
         changes = self.changes
         return Versions(changes["base"].tolist(), changes["patch_end"].tolist(), self.patches)
 
-    def version_index(self, count: int | None = None) -> dict[tuple[int, int], int]:
-        """The latest of the first ``count`` changes to give a path a blob, by word and key."""
-        changes = self.changes[:count]
-        keys = zip(changes["path"].tolist(), changes["blob"].tolist(), strict=True)
-        return dict(zip(keys, range(len(changes)), strict=True))
+    def versions_at(self, path: int, count: int | None = None) -> dict[int, int]:
+        """The latest of the first ``count`` changes to give this word's path a blob, by key."""
+        order, paths = self._by_path
+        changes = order[_count_below(paths, path) : _count_below(paths, path + 1)]
+        changes = changes if count is None else changes[changes < count]
+        return dict(zip(self.changes["blob"][changes].tolist(), changes.tolist(), strict=True))
+
+    @cached_property
+    def _by_path(self) -> tuple[Records, Records]:
+        order = np.argsort(self.changes["path"], kind="stable")
+        return order, self.changes["path"][order]
 
 
 def _count_below(ascending: Records, limit: int) -> int:

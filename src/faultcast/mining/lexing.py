@@ -54,7 +54,7 @@ class Lexer:
         comments = {start.encode(): end.encode() for start, end in language.block_comments}
         quotes = [b'"""', b"'''"] if self.indented else [b'"""', b"`"]
         self._closers = comments | {quote: quote for quote in quotes}
-        self._quotes = tuple(quotes)
+        self._quotes, self._starts = tuple(quotes), tuple(self._closers)
         # A state is the text which, put before a hunk, opens what was open above it.
         self._openers = [b"", b"(", *self._closers, *(b"=" + quote for quote in quotes)]
         self._pattern = re.compile(
@@ -88,9 +88,9 @@ class Lexer:
     def _blank_out(self, found: re.Match[bytes], spans: list[tuple[int, int, int]]) -> bytes:
         """Drop a comment or shield a string, and note the lines that end inside it."""
         token = found[0]
-        opener = next((start for start in self._closers if token.startswith(start)), None)
-        if opener is None:
+        if not token.startswith(self._starts):
             return token.translate(_KEEP_SPACES) if token[0] in b"\"'" else b""
+        opener = next(filter(token.startswith, self._starts))
         closer, breaks = self._closers[opener], token.count(b"\n")
         is_open = len(token) < len(opener + closer) or not token.endswith(closer)
         is_code = opener in self._quotes and not (self.indented and _stands_alone(found))

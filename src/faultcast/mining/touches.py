@@ -54,9 +54,11 @@ class Bearings:
         self.activity, self.commit = activity, commit
         history = activity.history
         self._n_changes = int(np.searchsorted(history.changes["commit"], commit, side="right"))
-        index = history.version_index(self._n_changes)
-        keys = ((history.word_index[path], blob_key(blobs[path])) for path in snapshot.paths)
-        self.versions = np.array([index[key] for key in keys], np.intp)
+        versions = [
+            history.versions_at(history.word_index[path], self._n_changes)[blob_key(blobs[path])]
+            for path in snapshot.paths
+        ]
+        self.versions = np.array(versions, np.intp)
 
         of_files = [np.array(activity.versions.lines(v), np.intp) for v in self.versions.tolist()]
         sizes = np.array([len(lines) for lines in of_files], np.intp)

@@ -31,7 +31,8 @@ class Tracer:
         self._commits = array("q", history.commits.tobytes())
         self._changes = array("q", history.changes.tobytes())
         self._lineage = Lineage(history)
-        self._versions, self._version_of = history.versions(), history.version_index()
+        self._versions = history.versions()
+        self._versions_at = cache(history.versions_at)  # a few new commits touch few of the paths
         paths, self._files = history.changes["path"].tolist(), history.changes["file"].tolist()
         self._file_at = dict(zip(paths, self._files, strict=True))
         self._path_of = dict(zip(self._files, paths, strict=True))
@@ -94,7 +95,7 @@ class Tracer:
     def _find(self, path: bytes, blob: str) -> int:
         if not blob:
             return NONE
-        return self._version_of.get((self._word(as_text(path)), blob_key(blob)), NONE)
+        return self._versions_at(self._word(as_text(path))).get(blob_key(blob), NONE)
 
     def _read(self, change: FileChange, base: int) -> list[Edit]:
         if not change.patch or not (language := language_of(as_text(change.path))):
@@ -148,7 +149,7 @@ class Tracer:
             file = index
         self._files.append(file)
         self._file_at[path], self._path_of[file] = file, path
-        self._version_of[path, blob_key(change.blob)] = index
+        self._versions_at(path)[blob_key(change.blob)] = index
 
         traced = change.patch is not None
         base = base if traced else NONE
