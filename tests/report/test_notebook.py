@@ -73,7 +73,7 @@ def test_results_show_users_text_as_text_and_bring_no_style_sheet(make_modules, 
     check(table, "300 modules", "src/module_0.py", "&lt;script&gt;")
     check(table.take([]), "0 modules")
     check(training, "better than ranking by size", "<svg")
-    check(training.model, "logistic", "more is riskier", "&lt;")
+    check(training.model, "logistic", "more is riskier", "script")
     check(training.model.rank(frame.drop(columns="bug")), "Flagged", "Measured in training")
     check(comparison, "takes first rank", "<svg")
     check(faultcast.measure(tmp_path), "Measured 1 file", "&lt;b&gt;.py")

@@ -68,6 +68,22 @@ def test_a_download_that_fails_its_checksum_is_not_kept(upstream, tmp_path):
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
+@pytest.mark.parametrize(
+    ("mishap", "raised"),
+    [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(28, "No space left"), DataError)],
+)
+def test_a_download_that_stops_halfway_is_not_kept(upstream, monkeypatch, tmp_path, mishap, raised):
+    def halfway(response, **_):
+        yield CONTENT[:20]
+        raise mishap
+
+    monkeypatch.setattr("requests.Response.iter_content", halfway)
+
+    with pytest.raises(raised, match=getattr(mishap, "strerror", None)):
+        load_table("nasa/CM1")
+    assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
 def test_a_damaged_copy_in_the_cache_is_replaced(upstream):
     catalogue.find("nasa/CM1").fetch().write_bytes(CONTENT[:20])
 

@@ -3,6 +3,7 @@
 Commands import the library inside their functions, so that ``--help`` is instant.
 """
 
+import atexit
 import gc
 import io
 import logging
@@ -107,7 +108,10 @@ def cli(ctx: click.Context) -> None:
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports and mining make millions of objects, and few cycles
+    atexit.register(gc.freeze)  # nor is it worth looking for them on the way out
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # idle threads spin for 2**20 cycles
     logging.captureWarnings(True)  # other libraries' warnings are nothing that a user can act on
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # nor is where it keeps its fonts
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # it was closed, as by >&-
             setattr(sys, name, io.StringIO())
