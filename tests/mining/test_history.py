@@ -143,8 +143,8 @@ def test_a_block_that_moves_to_another_file_is_not_new_logic(repo):
 
 
 def test_the_cache_reads_only_new_commits_and_equals_a_fresh_pass(repo, monkeypatch, tmp_path):
-    read, diffs = [], log.read_diffs
-    monkeypatch.setattr(log, "read_diffs", lambda r, c, a: read.append(len(c)) or diffs(r, c, a))
+    read, merges = [], log.plain_merges
+    monkeypatch.setattr(log, "plain_merges", lambda r, c: read.append(len(c)) or merges(r, c))
     checked = []
 
     def check():

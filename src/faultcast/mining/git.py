@@ -26,6 +26,8 @@ LARGEST_FILE = 2**21  # git treats larger files as binary, so their lines are no
 FILE_MODES = (b"100644", b"100755")  # not symbolic links or submodules
 _NO_TREE = re.compile("unable to read tree|not a tree object|Could not read")
 _SCRATCH = "faultcast-git-"
+# Otherwise glibc returns each diff's buffers to the system, which costs git a tenth of its time.
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**22)}
 
 
 class GitError(RepositoryError):
@@ -203,7 +205,7 @@ class Repository:
     def _env(self) -> dict[str, str]:
         home = dict.fromkeys(["GIT_DIR", "HOME", "XDG_CONFIG_HOME"], str(self._scratch))
         no_system = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
-        return _without_git_variables() | home | no_system
+        return _without_git_variables() | home | no_system | _KEEP_MEMORY
 
     @cached_property
     def _reader(self) -> subprocess.Popen[bytes]:

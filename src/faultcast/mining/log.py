@@ -1,5 +1,6 @@
 """A revision's commits, in the order in which they reached its branch, with their diffs."""
 
+import re
 import subprocess
 from collections import deque
 from collections.abc import Container, Iterator, Sequence
@@ -76,6 +77,15 @@ def _branch_of(merge: Commit, waiting: dict[str, Commit]) -> list[Commit]:
                 commit = commit._replace(parents=commit.parents[::-1])
             branch[commit.id] = commit
     return list(branch.values())
+
+
+def plain_merges(repository: Repository, commits: Sequence[Commit]) -> set[str]:
+    """The merges that take each file whole from one of their parents, as most do."""
+    if not (merges := {commit.id for commit in commits if len(commit.parents) > 1}):
+        return merges
+    ids = "".join(f"{commit.id}\n" for commit in commits if commit.id in merges).encode()
+    output = repository.run("diff-tree", "--stdin", "-r", "-c", "--raw", input=ids)
+    return merges - {id.decode() for id in re.findall(rb"(?m)^(\w+)\n:", output)}
 
 
 def read_diffs(

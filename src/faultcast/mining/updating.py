@@ -43,11 +43,11 @@ def read_history(repository: Repository, tip: str, untraced: Sequence[str]) -> H
 
     commits = log.list_commits(repository, tip, next(reversed(history.ids), None), set(history.ids))
     tracer, absent = Tracer(repository, history), list(history.absent)
+    plain = log.plain_merges(repository, commits)  # their files have been read on their branches
+    diffs = log.read_diffs(repository, [each for each in commits if each.id not in plain], absent)
     with progress.task("Reading history", len(commits)) as advance:
-        for commit, changes in zip(
-            commits, log.read_diffs(repository, commits, absent), strict=True
-        ):
-            tracer.add(commit, changes)
+        for commit in commits:
+            tracer.add(commit, [] if commit.id in plain else next(diffs))
             advance(1)
     history = tracer.history(absent)
     is_shorter = len(history.ids) < len(longest.ids)
