@@ -57,14 +57,17 @@ class Server:
         self.process, self.port = process, port
 
     def call(self, method, path, **content):
+        return self.send(method, path, **content).json()
+
+    def send(self, method, path, headers=None, **content):
         response = requests.request(
             method,
             f"http://127.0.0.1:{self.port}/api/v1/{path}",
-            headers={"Authorization": f"Bearer {TOKEN}"},
+            headers={"Authorization": f"Bearer {TOKEN}"} | (headers or {}),
             **content,
         )
         response.raise_for_status()
-        return response.json()
+        return response
 
     def start_job(self, **request):
         upload = self.call("POST", "datasets/upload", json={"name": DATA})["id"]
