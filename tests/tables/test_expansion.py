@@ -12,6 +12,7 @@ import pytest
 
 from faultcast.tables import limits, load_table
 from faultcast.tables.limits import TableTooLargeError
+from faultcast.tables.workbook import read_grids
 
 ROWS, LONG = 1000, "x" * 5000  # 5 MB once each row has its copy
 NUMBERS = {"loc": range(ROWS), "bug": [0, 0, 1, 1] * (ROWS // 4)}
@@ -78,9 +79,33 @@ def test_a_sheet_is_as_large_as_its_cells_whatever_it_declares(tmp_path):
     def declare(extent):
         return lambda xml: re.sub(r'(?<=<dimension ref=")[^"]*', extent, xml)
 
-    with pytest.raises(TableTooLargeError, match="1,000,000 rows by 702 columns"):
+    with pytest.raises(TableTooLargeError, match="stray cells"):
         load_table(workbook(tmp_path / "a", {"ZZ1000000": 1}, declare("A1")))
     assert len(load_table(workbook(tmp_path / "b", {}, declare("A1:XFD1048576")))) == ROWS
+
+
+def test_cells_with_no_address_cannot_hide_a_sheet_s_size(tmp_path):
+    rows = f'<row r="1002">{"<c><v>1</v></c>" * 9000}</row><row r="999999"><c><v>1</v></c></row>'
+    path = workbook(tmp_path / "a", {}, lambda x: x.replace("</sheetData>", f"{rows}</sheetData>"))
+
+    with pytest.raises(TableTooLargeError, match="stray cells"):
+        load_table(path)
+
+
+def test_an_opendocument_sheet_is_bounded_while_it_loads(tmp_path):
+    def sheet(rows):
+        cell = f'<table:table-cell office:value-type="string" office:string-value="{LONG}"/>'
+        row = f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>'
+        with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
+            book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            book.writestr("content.xml", f'<table:table table:name="a">{row}</table:table>')
+        return (tmp_path / "a.ods").read_bytes()
+
+    with limits.at_most(bytes=1_000_000):
+        assert read_grids("a.ods", sheet(2)) == {"a": [[LONG], [LONG]]}
+        with pytest.raises(TableTooLargeError, match="too large to open"):
+            read_grids("a.ods", sheet(100_000))
 
 
 def test_a_tighter_limit_holds_only_in_its_own_block_and_thread(tmp_path):

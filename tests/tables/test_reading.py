@@ -10,7 +10,6 @@ import sys
 import zipfile
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -263,11 +262,3 @@ def test_a_folder_or_a_misspelt_path_is_refused(saved):
 def test_the_size_limit_holds_for_the_unpacked_table(pack, saved):
     with limits.at_most(bytes=10_000), pytest.raises(DataError, match="once unpacked"):
         load_table(saved(pack(b"1,0\n" * 10_000)))
-
-
-def test_a_stray_cell_far_from_the_data_is_refused_before_the_sheet_is_loaded(saved):
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["ZZ1000000"] = "loc", "x"
-
-    with pytest.raises(DataError, match="1,000,000 rows by 702 columns"):
-        load_table(saved(as_bytes(book.save)))

@@ -1,10 +1,7 @@
 """ARFF, spreadsheets, Parquet, JSON and DataFrames."""
 
-import io
 import json
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +12,7 @@ from faultcast.errors import DataError
 from faultcast.tables import expansion, limits, words
 from faultcast.tables.columns import to_cells
 from faultcast.tables.sheet import HEADER_ROWS, Sheet, build_sheet, find_header, without_furniture
+from faultcast.tables.workbook import read_grids
 
 _ATTRIBUTE = re.compile(
     r"""(?im)^@attribute[ \t]+(?:'((?:\\.|[^'\n])*+)'|"((?:\\.|[^"\n])*+)"|([^\s{]++))"""
@@ -81,29 +79,7 @@ def read_arff(name: str, data: bytes) -> Sheet:
 
 def read_workbook(name: str, data: bytes) -> list[Sheet]:
     """Every visible sheet that holds a table."""
-    import python_calamine as calamine
-
-    try:
-        if data.startswith(b"PK"):
-            expansion.check_workbook(name, zipfile.ZipFile(io.BytesIO(data)))
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        grids = {
-            about.name: _grid(name, book.get_sheet_by_name(about.name, load_merged_cells=False))
-            for about in book.sheets_metadata
-            if about.visible == calamine.SheetVisibleEnum.Visible
-            and about.typ == calamine.SheetTypeEnum.WorkSheet
-        }
-    except (
-        calamine.CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-    ) as error:
-        raise DataError(
-            f"{name} cannot be read as a workbook ({error}). Remove any password, or save it "
-            "again as .xlsx or CSV."
-        ) from error
+    grids = read_grids(name, data)
     sheets = []
     for title, grid in grids.items():
         try:
@@ -116,11 +92,6 @@ def read_workbook(name: str, data: bytes) -> list[Sheet]:
         cells = [to_cells([None if c == "" else c for c in column[1:]]) for column in columns]
         sheets.append(without_furniture(build_sheet(f"{name}#{title}", grid[top], cells)))
     return sheets
-
-
-def _grid(name: str, sheet: Any) -> list[list[Any]]:
-    limits.check_shape(name, sheet.height, sheet.width)
-    return sheet.to_python()
 
 
 def read_json(name: str, data: bytes) -> Sheet:

@@ -34,23 +34,23 @@ def at_most(bytes: int = _USUAL.bytes, cells: int = _USUAL.cells) -> Iterator[No
         _most.reset(before)
 
 
-def most_bytes() -> int:
-    return _most.get().bytes
+def most() -> Most:
+    return _most.get()
 
 
 def check_bytes(name: str, size: int) -> None:
-    if size > (most := most_bytes()):
+    if size > (limit := most().bytes):
         raise TableTooLargeError(
-            f"{name} holds more than {most / 1024**2:,g} MB once unpacked, which is the limit. "
+            f"{name} holds more than {limit / 1024**2:,g} MB once unpacked, which is the limit. "
             "Split it, or keep fewer rows or columns."
         )
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:
-    most = _most.get().cells
-    if columns > MAX_COLUMNS or rows * columns > most:
+    limit = most().cells
+    if columns > MAX_COLUMNS or rows * columns > limit:
         raise TableTooLargeError(
             f"{name} spans {rows:,} rows by {columns:,} columns, and the limits are "
-            f"{MAX_COLUMNS:,} columns and {most:,} cells. It needs one row for each module; "
+            f"{MAX_COLUMNS:,} columns and {limit:,} cells. It needs one row for each module; "
             "remove any stray cells, or keep fewer rows or columns."
         )
