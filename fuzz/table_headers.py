@@ -38,7 +38,8 @@ def check(data: bytes) -> None:
             table = load_table(file)
         except DataError:
             return
-        assert load_like(file, table.roles).take(table.rows).X.equals(table.X), names
+        again = load_like(file, table.roles).take(table.rows)  # training drops unlabelled rows
+        assert again.X.astype(object).equals(table.X.astype(object)), names
 
 
 if __name__ == "__main__":
