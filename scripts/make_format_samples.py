@@ -29,8 +29,8 @@ from faultcast.service.jobs.requests import TrainRequest
 from faultcast.service.jobs.supervisor import running_workers
 from faultcast.service.limits import Limits
 from faultcast.service.scans import ScanDocument
-from faultcast.service.sent import SentFile
 from faultcast.study import KFold
+from faultcast.tables import TableFile
 
 TESTS = Path(__file__).resolve().parents[1] / "tests"
 sys.path[:0] = [str(TESTS), str(TESTS / "formats")]
@@ -89,7 +89,7 @@ def write_database() -> None:
         database.migrate()
         service = Service(ModelStore("registry"), database, Limits())
         service.tokens.revoke(service.tokens.create("sample", "predict").id)
-        upload = service.uploads.add(SentFile("modules.csv", Path("modules.csv").read_bytes()))
+        upload = service.uploads.add(TableFile("modules.csv", Path("modules.csv").read_bytes()))
         job = service.jobs.submit(TrainRequest(kind="train", data=[upload.id], methods=["c45"]))
         with running_workers(database, 1):
             while not service.jobs.get(job.id).finished:

@@ -103,7 +103,9 @@ def test_from_the_printed_link_and_a_workbook_to_a_ranked_release(
         for sheet, rows in (("R6", 50), ("R7", 150)):
             release(rows, 0).to_excel(book, sheet_name=sheet, index=False)
     later = release(120, 1).drop(columns="outcome").assign(loc=lambda frame: frame["loc"] * 50)
-    later.to_csv(tmp_path / "later.csv", index=False)
+    with pd.ExcelWriter(tmp_path / "later.xlsx") as book:
+        for sheet in ("R8", "R9"):
+            later.to_excel(book, sheet_name=sheet, index=False)
     user = visit()
     page = user.page
 
@@ -163,7 +165,10 @@ def test_from_the_printed_link_and_a_workbook_to_a_ranked_release(
     page.keyboard.press("Enter")
     risk = model.probability([[float("nan"), 300, float("nan")]])[0]
     user.sees(f"This module's risk is {risk:.0%}")
-    page.get_by_label("Table", exact=True).set_input_files(tmp_path / "later.csv")
+    page.get_by_label("Table", exact=True).set_input_files(tmp_path / "later.xlsx")
+    user.press("Rank modules")
+    user.sees("'R8', 'R9'. Name one under “Sheet”.")
+    page.get_by_label("Sheet").fill("R9")
     user.press("Rank modules")
 
     user.sees("have drifted from the training data in 'loc'")

@@ -126,7 +126,7 @@ def test_no_name_leads_the_server_to_a_file(server, make_modules, tmp_path):
     assert server.post("datasets/upload", {"name": "example/release-1"})["problem"] is None
 
 
-def test_a_sheet_of_a_workbook_can_be_named(server, make_modules):
+def test_a_sheet_of_a_workbook_can_be_named(server, name, make_modules):
     with pd.ExcelWriter(book := io.BytesIO()) as writer:
         for title, rows in (("old", 30), ("new", 40)):
             make_modules(rows).to_excel(writer, sheet_name=title, index=False)
@@ -134,6 +134,8 @@ def test_a_sheet_of_a_workbook_can_be_named(server, make_modules):
 
     assert "several sheets" in server.post("uploads", None, 422, files=files)["detail"]
     assert server.post("uploads", files=files, data={"sheet": "new"})["rows"] == 40
+    answer = server.post(f"models/{name}/predict-file", files=files, data={"sheet": "old"})
+    assert (answer["data"], answer["rows"]) == ("book.xlsx#old", 30)
 
 
 def test_what_is_too_large_gets_413(strict, name, row, make_modules):

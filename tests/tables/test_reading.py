@@ -201,6 +201,12 @@ def test_the_sheet_with_labels_is_found_among_others(modules, saved):
     assert "Read sheet 'Data'" in table.notes[0]
 
 
+def test_a_sheet_whose_labels_are_still_blank_is_not_the_one_to_learn_from(modules, saved):
+    path = saved(workbook(Next=modules[:20].assign(bugs=None), Last=modules), "book.xlsx")
+
+    assert len(load_table(path)) == 60
+
+
 def test_one_of_several_labelled_sheets_must_be_named(modules, saved):
     path = saved(workbook(Old=modules, New=modules[:20]), "book.xlsx")
 

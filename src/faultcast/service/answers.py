@@ -1,6 +1,7 @@
 """What routes share: the service, pages, and one form for every refusal."""
 
 import json
+import logging
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from typing import Annotated, Any
@@ -8,12 +9,15 @@ from urllib.parse import quote, urlencode
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from starlette.datastructures import UploadFile
 
 from faultcast.errors import FaultcastError
 from faultcast.report.pages import render_page
+from faultcast.report.text import printable
 from faultcast.service.core import Service
 from faultcast.service.errors import UnavailableError, status_of
 from faultcast.service.wording import for_browser
+from faultcast.tables import TableFile
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 
@@ -48,6 +52,12 @@ def page(
     return HTMLResponse(html.encode(errors="replace"), status_of(error) if error else status)
 
 
+def received(file: UploadFile, sheet: str | None) -> TableFile:
+    """The one way from a caller to the table readers, which would take text for a path."""
+    name = printable(file.filename or "table")[-200:]
+    return TableFile(name, file.file.read(), sheet[:100] if sheet else None)
+
+
 def download(content: bytes | str, name: str, media_type: str) -> Response:
     """``name`` is of the service's own making, never a caller's file name."""
     disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
@@ -60,7 +70,8 @@ def refusal(request: Request, error: FaultcastError) -> Response:
 
 def _message(error: FaultcastError) -> str:
     if isinstance(error, UnavailableError):  # its address is for the log, and not for strangers
-        return "The server cannot reach its database. Try again."
+        logging.getLogger("faultcast").warning("%s", error)
+        return "The server cannot use its database, and its log says why. Try again."
     return str(error)
 
 

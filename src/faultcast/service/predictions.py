@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -12,15 +11,13 @@ from faultcast.forms.base import Floats
 from faultcast.model.ranking import Ranking
 from faultcast.model.reasons import explain
 from faultcast.report.exports import as_csv
-from faultcast.report.text import printable
 from faultcast.service.drift import DriftWatch
 from faultcast.service.errors import TooLargeError
 from faultcast.service.limits import Limits, Turns
 from faultcast.service.live import Served
 from faultcast.service.metrics import Metrics
-from faultcast.service.sent import SentFile
 from faultcast.service.uploads import ColumnName, ColumnNames
-from faultcast.tables import load_like, words
+from faultcast.tables import TableFile, load_like, words
 
 ROWS_NAME = "the request"
 EXPLAINED_IN_CSV = 5000  # more would keep a page waiting for many seconds
@@ -51,7 +48,7 @@ class Predictions:
         if len(rows) == 1 and (answer := self.for_one_row(served, rows[0], options)):
             return answer
         self._limits.check_rows(ROWS_NAME, len(rows))
-        return self.for_file(served, SentFile(ROWS_NAME, to_json(rows)), options)
+        return self.for_file(served, TableFile(ROWS_NAME, to_json(rows)), options)
 
     def for_one_row(self, served: Served, row: Row, options: Options) -> dict[str, Any] | None:
         """The quick way, or ``None`` if the row needs `for_rows`. One row is never scored."""
@@ -86,12 +83,12 @@ class Predictions:
             "predictions": [record],
         }
 
-    def for_file(self, served: Served, file: SentFile, options: Options) -> dict[str, Any]:
+    def for_file(self, served: Served, file: TableFile, options: Options) -> dict[str, Any]:
         with self._turns.take():
             ranking = self._rank(served, file, options, options.top)
             return _about(served) | ranking.to_json(options.top, options.reasons)
 
-    def report_for_file(self, served: Served, file: SentFile, options: Options) -> str:
+    def report_for_file(self, served: Served, file: TableFile, options: Options) -> str:
         """The page that `faultcast predict --html` writes."""
         from faultcast.report.model_page import MOST_MODULES
         from faultcast.report.ranking import render
@@ -100,7 +97,7 @@ class Predictions:
             ranking = self._rank(served, file, options, options.top or MOST_MODULES)
             return render(ranking, "html", options.top, options.reasons)
 
-    def for_people(self, served: Served, file: SentFile, options: Options) -> Presented:
+    def for_people(self, served: Served, file: TableFile, options: Options) -> Presented:
         """`report_for_file`, and every row as CSV. The riskiest of those have their reasons."""
         from faultcast.report.model_page import MOST_MODULES
         from faultcast.report.ranking import render
@@ -117,11 +114,9 @@ class Predictions:
             report = render(ranking, "html", min(MOST_MODULES, explained), options.reasons)
             return Presented(report, as_csv(records), ranking.notes)
 
-    def _rank(self, served: Served, file: SentFile, options: Options, top: int | None) -> Ranking:
+    def _rank(self, served: Served, file: TableFile, options: Options, top: int | None) -> Ranking:
         model, most = served.model, self._limits.explained_rows
-        with file.as_source() as source:
-            table = load_like(source, model.roles, label=options.label, id=options.id)
-        table = replace(table, name=printable(file.name))
+        table = load_like(file, model.roles, label=options.label, id=options.id)
         self._limits.check_rows(table.name, len(table))
         if options.reasons and min(len(table), top or len(table)) > most:
             raise TooLargeError(

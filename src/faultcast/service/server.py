@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 
 import uvicorn
+from starlette.formparsers import MultiPartParser
 
 from faultcast import progress
 from faultcast.errors import SettingsError
@@ -16,7 +17,7 @@ from faultcast.service.client import is_loopback, token_from_environment
 from faultcast.service.core import Service
 from faultcast.service.database import Database
 from faultcast.service.jobs.supervisor import run_as_daemon, running_workers
-from faultcast.service.limits import Limits
+from faultcast.service.limits import MEGABYTE, Limits
 
 SHORTEST_TOKEN = 20
 
@@ -44,14 +45,15 @@ def serve(
             timeout_keep_alive=75,  # longer than a proxy's, which would else reuse a closed one
             timeout_graceful_shutdown=20,
         )
-        _prepare_process()
+        _prepare_process(limits)
         _announce(service, _address(listener), secret)
         with running_workers(database, workers), suppress(KeyboardInterrupt):
             uvicorn.Server(settings).run([listener])
 
 
-def _prepare_process() -> None:
+def _prepare_process(limits: Limits) -> None:
     run_as_daemon()
+    MultiPartParser.spool_max_size = limits.body_mb * MEGABYTE  # no sent file touches the disk
     default_settings("auto")  # loads scikit-learn now, not in the midst of predictions
     gc.freeze()  # or each full collection walks all that was imported, for tens of milliseconds
     sys.setswitchinterval(0.0005)  # a thread that reads a table must often yield to single rows

@@ -1,9 +1,8 @@
 """Tables to train on, with the roles of their columns as found or as corrected."""
 
+import re
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -11,15 +10,12 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
 from faultcast.errors import DataError, did_you_mean
-from faultcast.report.text import printable
 from faultcast.service.database import Database, new_id
 from faultcast.service.errors import ConflictError, NotFoundError, TooLargeError
 from faultcast.service.limits import MEGABYTE, Limits, Turns
 from faultcast.service.schema import jobs, uploads
-from faultcast.service.sent import SentFile
-from faultcast.tables import Roles, Table, catalogue, load_table
-from faultcast.tables.labels import label_candidates
-from faultcast.tables.reading import read_sheet
+from faultcast.tables import Roles, Table, TableFile, catalogue, load_table
+from faultcast.tables.loading import read_labelled
 
 N_EXAMPLES = 5
 ColumnName = Annotated[str, Field(min_length=1, max_length=300)]
@@ -68,9 +64,8 @@ class Uploads:
     def __init__(self, database: Database, limits: Limits, turns: Turns) -> None:
         self._database, self._limits, self._turns = database, limits, turns
 
-    def add(self, file: SentFile) -> Upload:
+    def add(self, file: TableFile) -> Upload:
         """Keep a readable table, even one whose label must still be named."""
-        file = replace(file, name=printable(file.name)[-200:] or "table")
         with self._turns.take():
             about = self._outline(file)
             try:
@@ -93,7 +88,7 @@ class Uploads:
         if (dataset := catalogue.find(name)) is None:
             hint = did_you_mean(name, catalogue.names())
             raise NotFoundError(f"There is no public data set {name!r}. {hint}")
-        return self.add(SentFile(dataset.name, dataset.fetch().read_bytes()))
+        return self.add(TableFile(dataset.name, dataset.fetch().read_bytes()))
 
     def correct(self, id: str, choices: Choices) -> Upload:
         """Replace any earlier choices. Those that cannot work raise, and change nothing."""
@@ -124,13 +119,12 @@ class Uploads:
             return row
         raise _missing(id)
 
-    def _outline(self, file: SentFile) -> dict[str, Any]:
+    def _outline(self, file: TableFile) -> dict[str, Any]:
         """What can be said of a table before its label is known."""
-        with file.as_source() as source:
-            sheet = read_sheet(source, lambda sheet: bool(label_candidates(sheet)))
+        sheet = read_labelled(file)
         self._limits.check_rows(file.name, len(sheet))
         examples = {
-            name: [(cell or "")[:100] for cell in column.text[:N_EXAMPLES].to_pylist()]
+            name: [_shortened(cell or "") for cell in column.text[:N_EXAMPLES].to_pylist()]
             for name, column in sheet.columns.items()
         }
         return {
@@ -145,22 +139,18 @@ class Uploads:
         }
 
 
-def sent_file(database: Database, id: str) -> SentFile:
+def sent_file(database: Database, id: str) -> TableFile:
     if (row := database.row(sa.select(uploads).filter_by(id=id))) is None:
         raise _missing(id)
-    return SentFile(row["about"]["name"], row["content"], row["about"]["sheet"])
+    return TableFile(row["about"]["name"], row["content"], row["about"]["sheet"])
 
 
-def read_table(files: Sequence[SentFile], choices: Choices) -> Table:
+def read_table(files: Sequence[TableFile], choices: Choices) -> Table:
     """The files as one table, stacked as by `faultcast train`."""
-    with ExitStack() as stack:
-        sources = [stack.enter_context(file.as_source()) for file in files]
-        table = load_table(*sources, **choices.model_dump())
-    name = " + ".join(file.name for file in files)
-    return replace(table, name=name)
+    return load_table(*files, **choices.model_dump())
 
 
-def _roles(file: SentFile, choices: Choices) -> dict[str, Any]:
+def _roles(file: TableFile, choices: Choices) -> dict[str, Any]:
     table = read_table([file], choices)
     return {
         "rows": len(table),
@@ -170,6 +160,11 @@ def _roles(file: SentFile, choices: Choices) -> dict[str, Any]:
         "problem": None,
         "notes": list(table.notes),
     }
+
+
+def _shortened(cell: str) -> str:
+    """A spreadsheet shows a few decimals, and holds many."""
+    return re.sub(r"^(-?\d+\.\d{4})\d{5,}$", r"\1…", cell[:100])
 
 
 def _upload(row: Any) -> Upload:

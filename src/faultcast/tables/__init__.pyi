@@ -5,6 +5,7 @@ from .loading import load_table as load_table
 from .matching import as_features as as_features
 from .matching import load_like as load_like
 from .reading import Source as Source
+from .reading import TableFile as TableFile
 from .table import COLUMN_OPTIONS as COLUMN_OPTIONS
 from .table import Roles as Roles
 from .table import Table as Table

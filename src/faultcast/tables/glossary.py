@@ -147,7 +147,7 @@ def describe_column(name: str) -> str:
     """Such as "cyclomatic complexity" for ``v(g)`` or ``CYCLOMATIC_COMPLEXITY``."""
     if known := _NAMES.get(words.squash(name)):
         return known
-    parts = [word.casefold() for word in words.split(name)]
+    parts = [word.lower() for word in words.split(name)]
     if parts[:2] == ["ck", "oo"]:
         parts = parts[2:]
     if len(parts) > 1 and parts[-1] in _LEADING:

@@ -51,12 +51,7 @@ def load_table(
     size : str, optional
         The column of lines of code.
     """
-
-    def has_label(sheet: Sheet) -> bool:
-        found = label_candidates(sheet) if label is None else sheet.find(label)
-        return bool(found) and len(sheet.columns) > 2
-
-    sheets = [read_sheet(each, has_label) for each in (source, *more_sources)]
+    sheets = [read_labelled(each, label) for each in (source, *more_sources)]
     value = None if positive is None else str(positive)
     labels = _find_labels(sheets, label, value)
     y = np.concatenate([each.defective[each.known] for each in labels])
@@ -96,6 +91,16 @@ def load_table(
         roles=roles,
         notes=tuple(dict.fromkeys(sheet.notes)),
     )
+
+
+def read_labelled(source: Source, label: str | None = None) -> Sheet:
+    """Read one source. Of a workbook, take the sheet whose label has been filled in."""
+
+    def has_labels(sheet: Sheet) -> bool:
+        found = label_candidates(sheet) if label is None else [sheet.find(label)]
+        return any(column and column.distinct for column in found) and len(sheet.columns) > 2
+
+    return read_sheet(source, has_labels)
 
 
 def _times(sheet: Sheet, roles: Roles) -> tuple[Times, Times]:

@@ -16,7 +16,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -26,7 +26,16 @@ from faultcast.tables import catalogue, formats, limits, words
 from faultcast.tables.delimited import read_delimited
 from faultcast.tables.sheet import Sheet
 
-Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+
+class TableFile(NamedTuple):
+    """A file's bytes. Its ``name`` never leads anywhere, and ``sheet`` picks from a workbook."""
+
+    name: str
+    content: bytes
+    sheet: str | None = None
+
+
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | TableFile
 
 _UNPACKERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -41,6 +50,8 @@ def read_sheet(source: Source, suits: Callable[[Sheet], bool]) -> Sheet:
     """Read one source. Of a workbook's sheets, take the one that ``suits``."""
     if isinstance(source, pd.DataFrame):
         sheet = formats.read_frame("the DataFrame", source)
+    elif isinstance(source, TableFile):
+        sheet = read_stream(source.name, io.BytesIO(source.content), suits, source.sheet)
     elif isinstance(source, str | os.PathLike):
         sheet = _read_named(os.fspath(source), suits)
     else:

@@ -267,5 +267,4 @@
 
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", startAll);
   else startAll();
-  document.addEventListener("htmx:load", startAll);
 })();

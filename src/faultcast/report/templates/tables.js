@@ -82,5 +82,5 @@
 
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", enhanceAll);
   else enhanceAll();
-  document.addEventListener("htmx:load", enhanceAll);
+  document.addEventListener("faultcast:replaced", enhanceAll);
 })();

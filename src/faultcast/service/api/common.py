@@ -7,8 +7,9 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from faultcast.model.store import NAME, REFERENCE
+from faultcast.service.answers import received
 from faultcast.service.database import ID
-from faultcast.service.sent import SentFile
+from faultcast.tables import TableFile
 
 Id = Annotated[str, Path(pattern=ID)]
 ModelName = Annotated[str, Path(pattern=f"^{NAME}$")]
@@ -33,8 +34,8 @@ class TableForm(BaseModel):
     file: UploadFile = Field(description="CSV, ARFF, Excel, Parquet or JSON, perhaps compressed.")
     sheet: str | None = Field(default=None, description="The sheet of a workbook.")
 
-    def sent(self) -> SentFile:
-        return SentFile(self.file.filename or "table", self.file.file.read(), self.sheet or None)
+    def sent(self) -> TableFile:
+        return received(self.file, self.sheet)
 
 
 REFUSALS: dict[int | str, dict[str, Any]] = {

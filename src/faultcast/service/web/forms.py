@@ -9,9 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from starlette.datastructures import UploadFile
 
 from faultcast.errors import DataError, SettingsError
-from faultcast.service.answers import in_words
+from faultcast.service.answers import in_words, received
 from faultcast.service.gate import MOST_FIELDS
-from faultcast.service.sent import SentFile
+from faultcast.tables import TableFile
 
 T = TypeVar("T")
 
@@ -44,10 +44,10 @@ class Fields:
     def all(self, name: str) -> list[str]:
         return self._texts.get(name, [])
 
-    def file(self) -> SentFile:
+    def file(self) -> TableFile:
         if not ((file := self._file) and file.filename):
             raise DataError("No file was sent. Choose one first.")
-        return SentFile(file.filename, file.file.read(), self["sheet"] or None)
+        return received(file, self["sheet"])
 
 
 async def _fields(request: Request) -> AsyncIterator[Fields]:

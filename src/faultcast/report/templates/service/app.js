@@ -42,12 +42,21 @@ addEventListener("pageshow", () => {
   for (const form of all("form[aria-busy]")) form.removeAttribute("aria-busy");
 });
 
+function show(page) {
+  document.title = page.title;
+  document.querySelector("main").replaceWith(page.querySelector("main"));
+  document.dispatchEvent(new Event("faultcast:replaced"));
+  Object.assign(document.querySelector("h1"), { tabIndex: -1 }).focus();
+}
+
 // A new page would forget the chosen file, so a refusal is shown on this one.
 async function sendInPlace(form) {
   try {
     const response = await fetch(form.action, { ...asPage, method: "POST", body: new FormData(form) });
     if (response.redirected) return location.assign(response.url);
-    complain((await parse(response)).querySelector("[role=alert]").textContent);
+    const answer = await parse(response);
+    if (response.ok) return show(answer);
+    complain(answer.querySelector("[role=alert]").textContent);
   } catch {
     complain("The server did not answer. Check that it is running, and try again.");
   }
