@@ -3,8 +3,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import faultcast
 from faultcast.model.storage import model_from_bytes
 from faultcast.model.store import ModelStore
 from faultcast.service.drift import Bins
@@ -119,9 +121,24 @@ def test_chance_is_not_drift_but_a_shift_or_a_lost_column_is(model_files, make_m
     bins, frame = Bins(model), make_modules(10_000, seed=3)
 
     def drifted(X):
-        return bins.judge(bins.count(X)).drifted
+        return [each.column for each in bins.judge(bins.count(X)).columns if each.drifted]
 
     assert not any(map(drifted, model.encode(frame).reshape(100, 100, -1)))
     assert drifted(model.encode(frame.assign(language="Go"))) == ["language"]
     assert drifted(model.encode(frame.assign(complexity=None))) == ["complexity"]
     assert drifted(model.encode(frame.assign(comments=frame["comments"] - 3))) == ["comments"]
+
+
+def test_a_shift_raises_an_alarm_only_where_the_model_looks(make_modules):
+    frame = make_modules(1000).assign(age=np.arange(1000) % 97)
+    model = faultcast.train(frame, "logistic").model
+    bins = Bins(model)
+
+    aged, grown = (
+        bins.judge(bins.count(model.encode(frame.assign(**{name: frame[name] + 20}))))
+        for name in ("age", "complexity")
+    )
+
+    assert (aged.status, aged.drifted) == ("steady", [])
+    assert "shifted only in 'age'" in aged.summary
+    assert (grown.status, grown.drifted) == ("drifted", ["complexity"])

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 WINDOW = 2000  # rows, beyond which the older ones fade
 FEWEST_ROWS = 100
 LARGE_SHIFT = 0.25
+MATTERS = 0.1  # of what drives the model
 SMALLEST_SHARE = 0.005  # percentiles cannot show a rarer bin
 
 
@@ -46,7 +47,8 @@ class Drift(BaseModel):
 
     @property
     def drifted(self) -> list[str]:
-        return [column.column for column in self.columns if column.drifted]
+        """The columns to raise an alarm for."""
+        return [each.column for each in self.columns if each.drifted and self.status == "drifted"]
 
 
 class Bins:
@@ -81,11 +83,18 @@ class Bins:
         if not (drifted := [column for column in columns if column.drifted]):
             summary = "The metrics look like those that the model was trained on."
             return Drift(status="steady", summary=summary, rows=rows, columns=columns)
+        names = words.listing(column.column for column in drifted)
+        share = sum(column.influence for column in drifted)
+        # Ages shift with every release. Only a vast shift makes a minor column matter.
+        if sum(column.influence * max(column.psi, 1) for column in drifted) < MATTERS:
+            summary = (
+                f"The metrics have shifted only in {names}. That is {share:.0%} of what drives "
+                "the model, so it should matter little."
+            )
+            return Drift(status="steady", summary=summary, rows=rows, columns=columns)
         summary = (
-            f"The metrics have drifted from the training data in "
-            f"{words.listing(column.column for column in drifted)}. That is "
-            f"{sum(column.influence for column in drifted):.0%} of what drives the model. Check "
-            "how they are measured, or train on newer data."
+            f"The metrics have drifted from the training data in {names}. That is {share:.0%} of "
+            "what drives the model. Check how they are measured, or train on newer data."
         )
         return Drift(status="drifted", summary=summary, rows=rows, columns=columns)
 
@@ -117,7 +126,7 @@ class DriftWatch:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._lock = threading.Lock()
+        self._lock, self._flushing = threading.Lock(), threading.Lock()
         self._waiting: dict[Served, list[Floats]] = defaultdict(list)
         self._drifting: set[str] = set()
 
@@ -130,14 +139,16 @@ class DriftWatch:
                 waiting.append(X)
 
     def flush(self) -> None:
-        with self._lock:
-            waiting, self._waiting = self._waiting, defaultdict(list)
-        for served, parts in waiting.items():
-            report = served.bins.judge(self._add(served, served.bins.count(np.vstack(parts))))
-            name = str(served.version)
-            if report.drifted and name not in self._drifting:
-                logging.getLogger("faultcast").warning("%s: %s", name, report.summary)
-            (self._drifting.add if report.drifted else self._drifting.discard)(name)
+        """Afterwards every row observed so far is stored, also if another thread had taken it."""
+        with self._flushing:
+            with self._lock:
+                waiting, self._waiting = self._waiting, defaultdict(list)
+            for served, parts in waiting.items():
+                report = served.bins.judge(self._add(served, served.bins.count(np.vstack(parts))))
+                name = str(served.version)
+                if report.drifted and name not in self._drifting:
+                    logging.getLogger("faultcast").warning("%s: %s", name, report.summary)
+                (self._drifting.add if report.drifted else self._drifting.discard)(name)
 
     def report(self, served: "Served") -> Drift:
         self.flush()
