@@ -90,6 +90,21 @@ def test_dated_rows_are_tested_on_their_future(make_modules, options):
     assert dates[training.tested].min() > np.sort(dates)[149]
 
 
+def test_a_test_share_holds_out_a_stratified_part_whole_groups_or_the_future(make_modules):
+    frame, days = make_modules(), np.random.default_rng(0).permutation(300)
+    dated = frame.assign(date=pd.date_range("2020-01-01", periods=300).to_numpy()[days])
+    grouped = load_table(frame.assign(project=days % 10), group="project")
+
+    plain, later, apart = (train(t, "logistic", test_share=0.3) for t in (frame, dated, grouped))
+
+    assert plain.quality.how == "one hold-out of 30% of the rows"
+    assert frame["bug"][plain.tested].sum() == round(0.3 * frame["bug"].sum())
+    assert sorted(days[later.tested]) == list(range(210, 300))
+    assert (len(apart.tested), len(set(days[apart.tested] % 10))) == (90, 3)
+    with pytest.raises(DataError, match="Choose another share"):
+        train(frame, "logistic", test_share=0.99)
+
+
 def test_a_module_repeated_across_files_is_split_by_file(make_modules):
     training = train(load_table(make_modules(), make_modules(200, 1)), "logistic")
 

@@ -102,7 +102,8 @@ def test_from_the_printed_link_and_a_workbook_to_a_ranked_release(
     with pd.ExcelWriter(export := tmp_path / "export.xlsx") as book:
         for sheet, rows in (("R6", 50), ("R7", 150)):
             release(rows, 0).to_excel(book, sheet_name=sheet, index=False)
-    later = release(120, 1).drop(columns="outcome").assign(loc=lambda frame: frame["loc"] * 50)
+    later = release(120, 1).drop(columns="outcome")
+    later["complexity"] *= 5
     with pd.ExcelWriter(tmp_path / "later.xlsx") as book:
         for sheet in ("R8", "R9"):
             later.to_excel(book, sheet_name=sheet, index=False)
@@ -149,6 +150,7 @@ def test_from_the_printed_link_and_a_workbook_to_a_ranked_release(
     user.press("Start")
     for part in (
         "The fuzzy layer chose net-",
+        "one hold-out of 3",
         "Memberships",
         "Rules that fired",
         "Learning curves",
@@ -171,7 +173,7 @@ def test_from_the_printed_link_and_a_workbook_to_a_ranked_release(
     page.get_by_label("Sheet").fill("R9")
     user.press("Rank modules")
 
-    user.sees("have drifted from the training data in 'loc'")
+    user.sees("have drifted from the training data in 'complexity'")
     expected = model.rank(later).to_frame()
     first = page.locator("#modules tbody tr").first
     expect(first).to_contain_text(expected["reasons"][0][0])

@@ -109,6 +109,7 @@ def test_a_failed_job_says_why(server, make_modules):
     "request_",
     [
         TrainRequest(kind="train", data=[ID], methods=["c45", "smote+auto"], choose="fuzzy"),
+        TrainRequest(kind="train", data=[ID], test_share=0.3),
         TrainRequest(kind="train", data=[ID], methods=["smote(ratio=0.5)+rus+c45"], threshold=0),
         CompareRequest(
             kind="compare",

@@ -23,6 +23,11 @@ from faultcast.cli.output import check_outputs, deliver
     help="How to choose between several methods.",
 )
 @click.option(
+    "--test-share",
+    type=options.Share(),
+    help="Test on one hold-out of this share of the rows.  [default: five folds]",
+)
+@click.option(
     "-o",
     "--output",
     type=options.OUTPUT_FILE,
@@ -37,6 +42,7 @@ from faultcast.cli.output import check_outputs, deliver
 def train(
     data: tuple[str, ...],
     method: tuple[str, ...],
+    test_share: float | None,
     output: Path,
     html: Path | None,
     format: str,
@@ -55,7 +61,7 @@ def train(
     columns = options.take_columns(flags)
     keywords = options.recipe_keywords(flags, method)
     table = faultcast.load_table(*data, **columns)
-    training = faultcast.train(table, method, n_jobs=jobs or -1, **keywords)
+    training = faultcast.train(table, method, test_share=test_share, n_jobs=jobs or -1, **keywords)
     training.save(output)
     progress.note(f"Saved the model to {output}.")
     deliver(partial(report.render, training), format, html=html)

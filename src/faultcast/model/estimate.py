@@ -24,7 +24,9 @@ Test = tuple[Predictor, Rows]  # a predictor, and rows that it never saw
 MANY_ROWS = 100_000  # from here on, one hold-out is precise enough
 
 
-def plan_splits(table: Table, fitter: Fitter) -> tuple[list[Split], str]:
+def plan_splits(
+    table: Table, fitter: Fitter, test_share: float | None = None
+) -> tuple[list[Split], str]:
     """The splits for the estimate, and a description of them."""
     defective, folds, rows = fitter.examples.defective, fitter.folds, fitter.within
     if rarer_count(defective) < FEWEST:
@@ -34,7 +36,8 @@ def plan_splits(table: Table, fitter: Fitter) -> tuple[list[Split], str]:
         )
     scheme = folds.scheme(rows)
     column = table.roles.time if scheme == "time" else table.roles.group
-    splits = [s for s in folds.outer(rows) if rarer_count(defective[s.train]) >= FEWEST_FOR_FOLDS]
+    splits = folds.outer(rows) if test_share is None else folds.hold_out(rows, test_share)
+    splits = [s for s in splits if rarer_count(defective[s.train]) >= FEWEST_FOR_FOLDS]
     single = fitter.recipe.slow or len(rows) >= MANY_ROWS
     if single and scheme == "time" and (times := folds.times) is not None:
         # Test on all that follows, from the middle period if possible.
@@ -42,6 +45,11 @@ def plan_splits(table: Table, fitter: Fitter) -> tuple[list[Split], str]:
         splits = splits[len(splits) // 2 :: -1]
     splits = without_seen(splits, fitter.examples.hashes)
     if not (both := [split for split in splits if folds.tests_both_classes([split])]):
+        if test_share is not None:
+            raise DataError(
+                f"A test share of {test_share:.0%} leaves {table.name} too few defective or clean "
+                "modules to both learn and test. Choose another share, or none."
+            )
         if known := table.roles.label_known:
             raise DataError(
                 f"{table.name} has too few defective or clean rows whose label was known, by "

@@ -9,7 +9,7 @@ import numpy as np
 
 from faultcast import progress
 from faultcast.display import Displayed
-from faultcast.errors import SettingsError
+from faultcast.errors import SettingsError, check_number
 from faultcast.forms import Trees
 from faultcast.forms.rules import tree_rules
 from faultcast.model import estimate
@@ -112,13 +112,23 @@ class Training(Displayed):
         }
 
 
-def train(data: Any, method: Any = "auto", *, n_jobs: int | None = -1, **options: Any) -> Training:
+def train(
+    data: Any,
+    method: Any = "auto",
+    *,
+    test_share: float | None = None,
+    n_jobs: int | None = -1,
+    **options: Any,
+) -> Training:
     """Fit a model to a `Table`, file, data set or DataFrame, and estimate its quality.
 
     Each test row is scored by the same recipe, choice, search, calibration and threshold
     included, fitted without that row. ``method`` and ``options`` are those of `DefectClassifier`,
-    with ``seed`` for its ``random_state``, and those of `load_table`.
+    with ``seed`` for its ``random_state``, and those of `load_table`. A ``test_share`` puts one
+    hold-out of that share in place of the folds. The model still learns from every row.
     """
+    if test_share is not None:
+        check_number("test_share", test_share, 0.01, 0.99)
     columns = {key: options.pop(key) for key in COLUMN_OPTIONS if key in options}
     if columns and isinstance(data, Table):
         raise SettingsError(
@@ -128,7 +138,7 @@ def train(data: Any, method: Any = "auto", *, n_jobs: int | None = -1, **options
     table = data if isinstance(data, Table) else load_table(data, **columns)
     examples = Examples.of(table)
     fitter = Fitter(examples, recipe, n_jobs=n_jobs)
-    splits, how = estimate.plan_splits(table, fitter)
+    splits, how = estimate.plan_splits(table, fitter, test_share)
     row_sets = [fitter.within, *(split.train for split in splits)]
     progress.note(_announce(fitter, row_sets, how))
 

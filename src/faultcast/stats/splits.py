@@ -60,6 +60,33 @@ def time_folds(times: NDArray[Any], n_folds: int) -> Rows:
     return period[date]
 
 
+def stratified_share(
+    defective: Flags, share: float, seed: int, modules: Rows | None = None
+) -> Flags:
+    """A random ``share`` of each class: at least one row, and never all. Modules stay whole."""
+    if modules is not None:
+        module, any_defective = by_module(defective, modules)
+        return stratified_share(any_defective, share, seed)[module]
+    shuffled = np.random.default_rng(seed).permutation(len(defective))
+    taken = np.zeros(len(shuffled), dtype=bool)
+    for label in (False, True):
+        rows = shuffled[defective[shuffled] == label]
+        taken[rows[: np.clip(round(share * len(rows)), 1, len(rows) - 1)]] = True
+    return taken
+
+
+def leading_share(keys: NDArray[Any], share: float) -> Flags:
+    """The rows with the lowest keys, as near to ``share`` as dividing no key allows."""
+    _, place, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    return place <= np.abs(sizes.cumsum()[:-1] / len(keys) - share).argmin()
+
+
+def shuffled_numbers(groups: NDArray[Any], seed: int) -> Rows:
+    """Each row's group, numbered in a random order."""
+    names, group = np.unique(groups, return_inverse=True)
+    return np.random.default_rng(seed).permutation(len(names))[group]
+
+
 def splits_of(folds: Rows, *, forward: bool = False) -> list[Split]:
     """Hold out each fold in turn. Going ``forward``, only earlier folds train."""
     splits = (
@@ -113,6 +140,19 @@ class Folds:
     def outer(self, rows: Rows) -> list[Split]:
         """Splits of ``rows`` by their own scheme, leaving out any that could not train."""
         return self._usable(rows, self._assign(rows))
+
+    def hold_out(self, rows: Rows, share: float) -> list[Split]:
+        """As `outer`, but one split, which tests the latest or a random ``share`` of the rows."""
+        scheme = self.scheme(rows)
+        if scheme == "time" and self.times is not None:
+            tested = ~leading_share(self.times[rows], 1 - share)
+        elif scheme == "group" and self.groups is not None:
+            tested = leading_share(shuffled_numbers(self.groups[rows], self.seed), share)
+        else:
+            modules = None if self.modules is None else self.modules[rows]
+            tested = stratified_share(self.defective[rows], share, self.seed, modules)
+        splits = self._usable(rows, tested.astype(np.intp))
+        return [split for split in splits if np.array_equal(split.test, rows[tested])]
 
     def inner(self, rows: Rows, within: Rows) -> list[Split]:
         """Splits of ``rows`` that test both classes, on the folds of ``within`` if possible.

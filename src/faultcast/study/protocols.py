@@ -18,11 +18,13 @@ from faultcast.stats.scores import Flags
 from faultcast.stats.splits import (
     Rows,
     Split,
-    by_module,
     known_in_time,
+    leading_share,
     rarer_count,
+    shuffled_numbers,
     splits_of,
     stratified_folds,
+    stratified_share,
     time_folds,
 )
 from faultcast.study.data import DataSet, Sources
@@ -88,17 +90,10 @@ class HoldOut(Protocol):
 
     def splits(self, data: DataSet, seed: int) -> Iterable[Split]:
         if data.table.groups is not None:
-            group = _shuffled_groups(data, 2, seed)
-            shares = np.bincount(group).cumsum()[:-1] / len(group)
-            return [_testing(group <= np.abs(shares - self.test_share).argmin())]
+            return [_testing(leading_share(_shuffled_groups(data, 2, seed), self.test_share))]
         _require_of_each_class(data, 2, "to both learn and test. Add data")
-        module, defective = by_module(data.defective, self._modules(data))
-        shuffled = np.random.default_rng(seed).permutation(len(defective))
-        tested = np.zeros(len(shuffled), dtype=bool)
-        for label in (False, True):
-            rows = shuffled[defective[shuffled] == label]
-            tested[rows[: np.clip(round(self.test_share * len(rows)), 1, len(rows) - 1)]] = True
-        return [_testing(tested[module])]
+        tested = stratified_share(data.defective, self.test_share, seed, self._modules(data))
+        return [_testing(tested)]
 
 
 @dataclass(frozen=True)
@@ -246,14 +241,13 @@ def _testing(tested: Flags) -> Split:
 
 
 def _shuffled_groups(data: DataSet, least: int, seed: int) -> Rows:
-    """Each row's group, numbered in a random order."""
-    names, group = np.unique(np.asarray(data.table.groups), return_inverse=True)
-    if len(names) < least:
+    group = shuffled_numbers(np.asarray(data.table.groups), seed)
+    if (count := int(group.max()) + 1) < least:
         raise DataError(
-            f"{data.name} has {words.count(len(names), 'group')} in {data.table.roles.group!r}, "
+            f"{data.name} has {words.count(count, 'group')} in {data.table.roles.group!r}, "
             f"but keeping them whole needs {least}. Use fewer folds, or leave out --group."
         )
-    return np.random.default_rng(seed).permutation(len(names))[group]
+    return group
 
 
 def _require_of_each_class(data: DataSet, least: int, why: str) -> None:

@@ -22,6 +22,7 @@ SLOW_STEP = 30  # ordinary fits that a GAN is worth
 _MULTIPLYING = ("n_estimators", "epochs", "hidden", "restarts")
 _Word = Annotated[str, Field(max_length=100)]
 _Share = Annotated[float, Field(ge=0, le=1)]
+_TestShare = Annotated[float, Field(ge=0.01, le=0.99)]
 
 
 class _Request(BaseModel, extra="forbid", allow_inf_nan=False):
@@ -68,6 +69,7 @@ class TrainRequest(_Request):
 
     kind: Literal["train"]
     choose: Literal["mcc", "fuzzy"] = Field(default="mcc", description="Between several methods.")
+    test_share: _TestShare | None = Field(default=None, description="One hold-out, and no folds.")
 
     def cost(self, uploads: Sequence[Upload]) -> float:
         return 3 * self._cost_of_split(uploads)  # the splits share most of their fits
@@ -80,7 +82,7 @@ class CompareRequest(_Request):
     protocol: Literal["holdout", "kfold", "time", "release", "project"] | None = None
     repeats: int | None = Field(default=None, ge=1, le=10_000)
     folds: int | None = Field(default=None, description="For kfold and time.")
-    test_share: _Share | None = Field(default=None, description="For holdout.")
+    test_share: _TestShare | None = Field(default=None, description="For holdout.")
     metric: _Word = "mcc"
     ranking: Literal["parametric", "non-parametric"] = "parametric"
     pooled: bool = False

@@ -54,7 +54,7 @@ def _train(
     from faultcast.report.training import render
 
     table = read_table([sent_file(database, id) for id in choices], choices[request.data[0]])
-    options = request.recipe_options() | {"choose": request.choose}
+    options = request.recipe_options() | request.model_dump(include={"choose", "test_share"})
     training = train(table, request.methods, n_jobs=1, **options)
     with progress.task("Writing the report"):
         return {

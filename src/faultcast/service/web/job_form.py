@@ -80,7 +80,8 @@ def read_form(form: Fields) -> TrainRequest | CompareRequest:
     if not methods:
         raise SettingsError("No method is ticked. Tick a learner: auto suits most tables.")
     shape: Any = _REQUESTS.get(form["kind"], TrainRequest)
-    options = [*_OPTIONS, *_THRESHOLDS, _SHAPES.get(form["protocol"], "")]
+    protocol = form["protocol"] if shape is CompareRequest else ""
+    options = [*_OPTIONS, *_THRESHOLDS, _SHAPES.get(protocol, "")]
     values = {name: form[name] for name in options if name in shape.model_fields and form[name]}
     request = checked(
         shape,
