@@ -44,7 +44,7 @@ FEATURES = {
     ),
     "compare": (
         "compare old.csv -m forest -m logistic --repeats 1 --folds 5",
-        "compare('old.csv', ['forest', 'logistic'], repeats=1, folds=5)",
+        "compare('old.csv', ['forest', 'logistic'], repeats=1, protocol=KFold(folds=5))",
     ),
     "push": (
         "models push model.faultcast shop --registry store",
@@ -62,6 +62,8 @@ import faultcast
 while call := input():
     if call.startswith("model.store"):
         import faultcast.model.store
+    if call.startswith("compare"):
+        from faultcast.study import KFold
     eval(f"faultcast.{call}")
     print(flush=True)
 """
@@ -201,6 +203,7 @@ def read(results):
 
 def measure(results, size, only, repowise):
     done = {(line["size"], line["interface"], line["feature"]) for line in read(results)}
+    done.add(("large", "peer", "scan"))  # repowise takes too long for a run of five minutes
     interfaces, features = only & set(INTERFACES), only - set(INTERFACES)
     for interface, (by, offered) in INTERFACES.items():
         if interfaces and interface not in interfaces:
