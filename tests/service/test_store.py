@@ -78,6 +78,24 @@ def test_a_swapped_file_is_neither_loaded_nor_promoted(site, model_files):
     assert store.find("app").version == 1
 
 
+def test_a_damaged_promotion_hides_no_other_model_and_promoting_mends_it(site, model_files):
+    store = ModelStore(site.registry)
+    for name in ("app", "app", "web"):
+        store.push(name, model_files[0])
+    Shelf(site.registry).write("app/promoted.json", b"{")
+
+    assert [each.name for each in store.listings()] == ["web"]
+    store.promote("app@2")
+    assert [str(each.promoted) for each in store.listings()] == ["app@2", "web@1"]
+
+
+def test_a_file_does_not_pass_for_an_empty_store_or_a_home(run):
+    Path("taken").touch()
+
+    assert "is a file" in run("models", "list", "--registry", "taken", code=2).stderr
+    assert "FAULTCAST_HOME" in run("tokens", "list", "--database", "taken/db", code=2).stderr
+
+
 @pytest.mark.parametrize("name", ["../up", "a/b", "", ".hidden", "a*", "a@1", "a\n", "x" * 101])
 def test_a_name_cannot_be_a_path(tmp_path, model_files, name):
     with pytest.raises(SettingsError):

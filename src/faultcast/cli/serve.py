@@ -63,8 +63,8 @@ def serve(
     FAULTCAST_TOKEN gives the token. Replicas with one store and one database act as one server.
     """
     opened = open_database(database)
+    server = import_extra("faultcast.service.server", extra="serve", feature="The service")
     from faultcast.model.store import ModelStore
-    from faultcast.service import server
     from faultcast.service.limits import Limits
 
     server.serve(ModelStore(registry), opened, Limits.parse(limit), host, port, workers)

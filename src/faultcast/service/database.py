@@ -85,12 +85,11 @@ class Database:
         folder = str(Path(__file__).with_name("migrations"))
         settings.set_main_option("script_location", folder.replace("%", "%%"))
         if self.file:
-            self.file.parent.mkdir(parents=True, exist_ok=True)
+            _create_private(self.file)
         # SQLite does not wait its turn to change the journal mode.
         with FileLock(f"{self.file}.lock") if self.file else nullcontext():
             try:
                 if self.file:
-                    self.file.touch(0o600)
                     self.rows(sa.text("PRAGMA journal_mode = WAL"))
                 with self.exclusively() as settings.attributes["connection"]:
                     command.upgrade(settings, "head")
@@ -108,6 +107,17 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def _create_private(file: Path) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch(0o600)
+    except OSError as error:
+        raise UnavailableError(
+            f"Cannot keep the database at {file} ({error.strerror}). Set FAULTCAST_HOME to a "
+            "folder that you can write to, or name another with --database."
+        ) from error
 
 
 def _as_url(location: str | None) -> sa.URL:

@@ -36,6 +36,8 @@ class Shelf:
         with self._guarded():
             self._files, self._root = fsspec.url_to_fs(url, **options)
         self._is_local = "file" in self._files.protocol
+        if self._is_local and self._files.isfile(self._root):
+            raise StoreError(f"{self.location} is a file, and a store is a folder. Name another.")
 
     def read(self, key: str) -> bytes | None:
         with self._guarded():
@@ -101,8 +103,8 @@ class Shelf:
             raise
         except Exception as error:  # each back end raises classes of its own
             raise StoreError(
-                f"Cannot use the model store at {self.location} ({error}). Check its address "
-                "and your access to it."
+                f"Cannot use the model store at {self.location} ({error}). Check its address, "
+                "your access to it, and that it has room."
             ) from error
 
 

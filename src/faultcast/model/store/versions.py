@@ -10,10 +10,12 @@ import json
 import os
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
+from faultcast import progress
 from faultcast.errors import FaultcastError, SettingsError, did_you_mean
 from faultcast.model.store.shelf import Shelf, StoreError, home_folder
 
@@ -27,6 +29,10 @@ REFERENCE = rf"({NAME})(?:@([0-9]{{1,9}}|latest|previous))?"
 
 class NotInStoreError(FaultcastError, LookupError):
     """The store has no model or version of that name."""
+
+
+class _DamagedError(StoreError):
+    """A record makes no sense, though the store answers."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,10 @@ class ModelStore:
         """Make a version the one that its name stands for. An older one rolls back."""
         chosen = self.find(reference)
         self.load(chosen)  # a damaged version must never go into service
-        if (current := self._promotion(chosen.name)["version"]) != chosen.version:
+        current = None
+        with suppress(_DamagedError):  # which promoting mends
+            current = self.promoted(chosen.name)
+        if current != chosen.version:
             promotion = {"version": chosen.version, "previous": current}
             self._shelf.write(f"{chosen.name}/promoted.json", _record(promotion))
         return chosen
@@ -141,7 +150,14 @@ class ModelStore:
         return [n for n in self._shelf.names("") if re.fullmatch(NAME, n) and self._numbers(n)]
 
     def listings(self) -> list[Listing]:
-        return [Listing(name, max(self._numbers(name)), self.find(name)) for name in self.names()]
+        """A model with a damaged record is left out, with a note, and hides no other."""
+        listings = []
+        for name in self.names():
+            try:
+                listings.append(Listing(name, max(self._numbers(name)), self.find(name)))
+            except _DamagedError as error:
+                progress.note(str(error))
+        return listings
 
     def versions(self, name: str) -> list[Version]:
         """Oldest first."""
@@ -178,9 +194,10 @@ class ModelStore:
         key = f"{name}/promoted.json"
         if (found := self._document(key)) is None:
             return {"version": 1, "previous": None}
-        if not all(isinstance(found.get(field), int) for field in ("version", "previous")):
-            raise self._damaged(key)
-        return found
+        match found:
+            case {"version": int(), "previous": int() | None}:
+                return found
+        raise self._damaged(key)
 
     def _document(self, key: str) -> dict[str, Any] | None:
         if (content := self._shelf.read(key)) is None:
@@ -198,7 +215,10 @@ class ModelStore:
         return document
 
     def _damaged(self, key: str) -> StoreError:
-        return StoreError(f"{key} in {self.location} is damaged. Restore it from a backup.")
+        return _DamagedError(
+            f"{key} in {self.location} is damaged. Restore it from a backup, or promote a sound "
+            "version."
+        )
 
 
 def _check_name(name: str) -> None:
