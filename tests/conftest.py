@@ -39,6 +39,7 @@ def environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FAULTCAST_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("FAULTCAST_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.delenv("COLUMNS", raising=False)
         patch.setenv("SCIPY_ARRAY_API", "1")  # or scikit-learn skips one of its checks
         yield
 

@@ -243,7 +243,9 @@ def test_a_large_change_is_not_one_line_where_git_shows_none(repo, disguise):
 
 def test_one_line_of_utf_16_is_one_line_and_a_video_is_no_more(repo):
     repo.commit("Start", {"a.py": logic(20).encode("utf-16")})
-    repo.commit("Change", {"a.py": EDITED.encode("utf-16"), "clip.ts": b"G@" + bytes(range(256)) * 99})
+    repo.commit(
+        "Change", {"a.py": EDITED.encode("utf-16"), "clip.ts": b"G@" + bytes(range(256)) * 99}
+    )
 
     hunks = faultcast.review("HEAD", repo).hunks
 

@@ -21,9 +21,7 @@ def listed(cell):
     return set(filter(None, cell.split(",")))
 
 
-@pytest.mark.parametrize(
-    "dataset", [d for d in datasets() if not d.shipped], ids=lambda d: d.name
-)
+@pytest.mark.parametrize("dataset", [d for d in datasets() if not d.shipped], ids=lambda d: d.name)
 def test_a_public_table_given_by_path_matches_the_manifest(dataset, manifest, public_data):
     entry = manifest[dataset.file]
 

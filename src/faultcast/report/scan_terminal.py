@@ -5,6 +5,7 @@ could no longer be clicked.
 """
 
 import shutil
+import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
@@ -14,7 +15,7 @@ from faultcast.report import scan_words as words
 from faultcast.report.scan_words import Document, Row
 from faultcast.report.text import percent, printable
 
-_USUAL_WIDTH, _NARROWEST, _WIDEST = 100, 40, 120
+_NARROWEST, _WIDEST = 40, 120
 _ORDERS = {
     "files": "by the chance of a fix",
     "functions": "by the chance of a fix",
@@ -85,4 +86,6 @@ def _wrap(
 
 
 def _width() -> int:
-    return min(max(shutil.get_terminal_size((_USUAL_WIDTH, 24)).columns, _NARROWEST), _WIDEST)
+    """A pipe has no width, so a sentence in a log stays on one line, where grep can find it."""
+    columns = shutil.get_terminal_size((0, 0)).columns
+    return min(max(columns, _NARROWEST), _WIDEST) if columns else sys.maxsize

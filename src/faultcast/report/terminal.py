@@ -56,7 +56,8 @@ def page(*blocks: RenderableType | None) -> str:
     console = Console(file=out, width=width, force_terminal=is_terminal, force_jupyter=False)
     for block in blocks:
         if block is not None:
-            console.print(block)
+            # A sentence in a log stays on one line, where grep can find it.
+            console.print(block, soft_wrap=isinstance(block, Text) and not is_terminal)
             console.print()
     return "\n".join(line.rstrip() for line in out.getvalue().rstrip().splitlines()) + "\n"
 

@@ -88,7 +88,9 @@ class Store:
         self.path, self._lock = path, threading.Lock()
         with self._guarded():
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(
+                path, timeout=60, isolation_level=None, check_same_thread=False
+            )
             try:
                 self._set_up()
             except BaseException:
