@@ -42,8 +42,8 @@ def format_for(output: Path | None, format: str, *only_in_files: str) -> str:
     endings = {f".{_ENDINGS.get(name, name)}": name for name in formats}
     if output.suffix.lower() not in endings:
         raise SettingsError(
-            f"Cannot tell what to write to {output}. End it in {', '.join(sorted(endings))}, or give "
-            "--format."
+            f"Cannot tell what to write to {output}. End it in {', '.join(sorted(endings))}, "
+            "or give --format."
         )
     return endings[output.suffix.lower()]
 
