@@ -54,6 +54,7 @@ def test_a_function_takes_its_past_to_another_file(repo):
 
     assert [place.function.name for place in period.snapshot.places] == ["second", "first"]
     assert_equal(period.features.places["earlier_fixes"], [0, 1])
+    assert_equal(period.features.files["earlier_fixes"], [1, 1])
 
 
 def test_labels_hold_the_next_180_days_and_split_each_fix_evenly(repo):

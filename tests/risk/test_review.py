@@ -229,7 +229,7 @@ def test_a_change_cannot_hide(repo, files, path, note):
         lambda code: code + "# \0\n",
         lambda code: code.encode("utf-16"),
         lambda code: "# Old line endings.\r" + code.replace("\n", "\r"),
-        lambda code: code + f"#{'.' * 999}\n" * 2200,
+        lambda code: code + f"#{'.' * 99_999}\n" * 22,
         lambda code: code + f"#{'.' * 999}\n" * 5100,
     ],
     ids=["zero byte", "UTF-16", "carriage returns", "2 MB", "5 MB"],

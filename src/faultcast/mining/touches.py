@@ -51,7 +51,7 @@ class Bearings:
     def __init__(
         self, activity: Activity, snapshot: Snapshot, commit: int, blobs: dict[str, str]
     ) -> None:
-        self.activity, self.commit = activity, commit
+        self.activity, self.commit, self._file_of_place = activity, commit, snapshot.file_of
         history = activity.history
         self._n_changes = int(np.searchsorted(history.changes["commit"], commit, side="right"))
         versions = [
@@ -76,24 +76,24 @@ class Bearings:
 
     @cached_property
     def past(self) -> tuple[Touches, Touches]:
-        """The changes to the code of each file, and of each place, up to the snapshot."""
-        return self._touches(0, self._n_changes, "new")
+        """The changes to the code of each file, and of each place, up to the snapshot.
+
+        A file's past includes that of the functions that were moved into it.
+        """
+        files, places = self._touches(0, self._n_changes, "new")
+        brought = self._file_of_place[places.unit], places.commit, np.zeros(len(places.unit))
+        return Touches.of(*map(np.concatenate, zip(files, brought, strict=True))), places
 
     def fixes_until(self, last_commit: int) -> tuple[Touches, Touches]:
         """The later fixes to each file, and to each place."""
         end = np.searchsorted(self.activity.history.changes["commit"], last_commit, side="right")
         files, places = self._touches(self._n_changes, int(end), "old")
         fix_of = self.activity.fixes.fix_of
-        return files.where(fix_of[files.commit] != NO_FIX), places.where(
-            fix_of[places.commit] != NO_FIX
-        )
+        files, places = (each.where(fix_of[each.commit] != NO_FIX) for each in (files, places))
+        return files, places
 
     def _touches(self, start: int, end: int, side: str) -> tuple[Touches, Touches]:
-        activity, changes, links = (
-            self.activity,
-            self.activity.history.changes,
-            self._links(start, end),
-        )
+        activity, changes = self.activity, self.activity.history.changes
         work = activity.work[changes["commit"][:end]]
 
         position = np.full(len(changes), NONE)
@@ -102,6 +102,7 @@ class Bearings:
         churn = changes["written"][chosen] + changes["erased"][chosen]
         files = Touches.of(position[changes["file"][chosen]], work[chosen], churn)
 
+        links = self._links(start, end)
         links = links[(links["kind"] & Link.LOGIC > 0) & activity.effective[links["change"]]]
         return files, Touches.of(self._locate(links[side], end), work[links["change"]])
 
