@@ -1,7 +1,7 @@
 """Which commits touched a snapshot's files and places, before it and after."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,7 +82,8 @@ class Bearings:
         """
         files, places = self._touches(0, self._n_changes, "new")
         brought = self._file_of_place[places.unit], places.commit, np.zeros(len(places.unit))
-        return Touches.of(*map(np.concatenate, zip(files, brought, strict=True))), places
+        columns: list[Any] = [np.concatenate(pair) for pair in zip(files, brought, strict=True)]
+        return Touches.of(*columns), places
 
     def fixes_until(self, last_commit: int) -> tuple[Touches, Touches]:
         """The later fixes to each file, and to each place."""
