@@ -47,6 +47,26 @@ def test_an_outputs_ending_outranks_the_settings_file_but_not_the_flag(run):
     assert Path("flag.csv").read_text().startswith("{")
 
 
+@pytest.mark.parametrize(
+    ("line", "work", "advice"),
+    [
+        ("train a.csv", "load_table", "fewer rows or columns, or --jobs 1"),
+        ("predict a.faultcast a.csv", "model.storage.load_model", "fewer rows or columns"),
+        ("scan", "risk.forecast.scanning.scan", "less code or history, or --jobs 1"),
+        ("review", "mining.pending.open_pending", "less code or history"),
+    ],
+)
+def test_running_out_of_memory_gets_advice_that_suits_the_command(
+    run, monkeypatch, line, work, advice
+):
+    def exhaust(*arguments, **keywords):
+        raise MemoryError
+
+    monkeypatch.setattr(f"faultcast.{work}", exhaust)
+
+    assert run(*line.split(), code=2).stderr == f"Error: Out of memory. Use {advice}.\n"
+
+
 def complete(line, *python_flags):
     words = {"COMP_WORDS": f"faultcast {line}", "COMP_CWORD": str(line.count(" ") + 1)}
     return subprocess.run(

@@ -66,7 +66,7 @@ class _Commands(click.Group):
         except OSError as error:
             _fail(_explained(error))
         except MemoryError:
-            _fail("Out of memory. Use fewer rows or columns, or --jobs 1.")
+            _fail(_out_of_memory(self.commands.get(ctx.invoked_subcommand or "", self)))
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             raise click.exceptions.Exit(INTERRUPTED) from None
@@ -76,6 +76,13 @@ def _explained(error: OSError) -> str:
     return (
         f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
     )
+
+
+def _out_of_memory(command: click.Command) -> str:
+    """Advice that the command's user can take."""
+    flags = {param.name for param in command.params}
+    less = "less code or history" if "exclude" in flags else "fewer rows or columns"
+    return f"Out of memory. Use {less}{', or --jobs 1' * ('jobs' in flags)}."
 
 
 def _fail(message: str) -> NoReturn:
