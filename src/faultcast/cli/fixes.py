@@ -7,9 +7,7 @@ from typing import Any
 import click
 
 from faultcast.cli import options
-from faultcast.cli.fixing import fix_options
 from faultcast.cli.output import check_outputs, deliver, format_for
-from faultcast.cli.selecting import selection_options
 from faultcast.cli.settings import path_argument
 
 
@@ -22,8 +20,8 @@ from faultcast.cli.settings import path_argument
 @options.top_option("fixes")
 @options.output_option
 @options.format_option()
-@selection_options
-@fix_options
+@options.selection_options
+@options.fix_options
 def fixes(
     path: str, rejected: bool, top: int | None, output: Path | None, format: str, **flags: Any
 ) -> None:

@@ -8,7 +8,6 @@ import click
 from faultcast import progress
 from faultcast.cli import options
 from faultcast.cli.output import check_outputs, deliver, format_for
-from faultcast.cli.selecting import selection_options
 from faultcast.cli.settings import path_argument
 
 
@@ -20,7 +19,7 @@ from faultcast.cli.settings import path_argument
     default="file",
     help="What a row stands for.",
 )
-@selection_options
+@options.selection_options
 @options.output_option
 @options.format_option()
 @options.jobs_option

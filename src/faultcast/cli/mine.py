@@ -7,9 +7,7 @@ import click
 
 from faultcast import progress
 from faultcast.cli import options
-from faultcast.cli.fixing import fix_options
 from faultcast.cli.output import check_outputs, emit, format_for
-from faultcast.cli.selecting import selection_options
 from faultcast.cli.settings import path_argument
 
 
@@ -38,8 +36,8 @@ from faultcast.cli.settings import path_argument
     default="csv",
     help="How to print the result. A table only counts the rows.",
 )
-@selection_options
-@fix_options
+@options.selection_options
+@options.fix_options
 @options.jobs_option
 def mine(
     path: str,

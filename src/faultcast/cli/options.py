@@ -138,6 +138,22 @@ recipe_options = _all_of(
                  help="The time after which a search stops."),
 )
 
+selection_options = _all_of(
+    click.option("--include", metavar="PATTERN", multiple=True,
+                 help="Count these as source though they look like tests, examples, or others' "
+                      "code."),
+    click.option("--exclude", metavar="PATTERN", multiple=True,
+                 help="Leave these out. Patterns are as in .gitignore, such as legacy/ or "
+                      "'*.sql'."),
+)
+
+fix_options = _all_of(
+    click.option("--fix-pattern", metavar="REGEX",
+                 help="What a fix's message matches, in place of the built-in rules."),
+    click.option("--fix-list", type=click.Path(exists=True, dir_okay=False, path_type=Path),
+                 help="A file of bug ticket keys or commit ids, in place of the built-in rules."),
+)
+
 study_options = _all_of(
     click.option("--store", type=OUTPUT_FILE,
                  help="The file of finished fits.  [default: one in your cache]"),

@@ -9,9 +9,7 @@ import click
 from click.core import ParameterSource
 
 from faultcast.cli import completion, options
-from faultcast.cli.fixing import fix_options
 from faultcast.cli.output import emit
-from faultcast.cli.selecting import selection_options
 from faultcast.cli.settings import stored_settings
 from faultcast.errors import SettingsError
 
@@ -45,8 +43,8 @@ FAILED = 1
 )
 @options.top_option("hunks", "all in JSON and CSV, otherwise 5")
 @options.format_option("markdown", "sarif", "github")
-@selection_options
-@fix_options
+@options.selection_options
+@options.fix_options
 @click.pass_context
 def review(
     ctx: click.Context,

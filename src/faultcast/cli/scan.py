@@ -11,9 +11,7 @@ import click
 
 from faultcast import progress
 from faultcast.cli import options
-from faultcast.cli.fixing import fix_options
 from faultcast.cli.output import check_outputs, deliver, format_for
-from faultcast.cli.selecting import selection_options
 from faultcast.cli.settings import path_argument
 from faultcast.errors import SettingsError
 from faultcast.report.text import printable
@@ -51,8 +49,8 @@ _LONGEST_NAME = 100  # that a service takes
 @options.method_option("The method that learns from this repository's own past.")
 @options.set_option
 @options.seed_option
-@selection_options
-@fix_options
+@options.selection_options
+@options.fix_options
 @options.jobs_option
 def scan(
     path: str,
