@@ -88,6 +88,14 @@ def test_every_commit_is_either_labelled_or_left_to_predict(grown):
     assert [*old.commit, *new.commit] == grown.git("rev-list", "--reverse", "HEAD").split()
 
 
+def test_a_folder_that_no_commit_touches_has_none_to_predict(run, small):
+    (folder := Path(small) / "new").mkdir()
+
+    refusal = run("mine", folder, "--level", "commit", "--unlabelled", code=2).stderr
+
+    assert "No commit of the last 365 days touches this folder" in refusal
+
+
 def test_every_format_holds_the_same_table(run, grown):
     printed = pd.read_csv(io.StringIO(run("mine", grown, "--unlabelled").stdout))
     for ending in ("json", "parquet"):

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from faultcast import progress
@@ -14,7 +13,6 @@ from faultcast.mining.codebase import Codebase, open_codebase
 from faultcast.mining.fixes import FixRules
 from faultcast.mining.periods import HORIZON, Period, periods_at
 from faultcast.mining.timeline import SECONDS_A_DAY, as_date
-from faultcast.risk.changes import examples
 from faultcast.risk.changes.table import commit_table
 from faultcast.tables.words import count, listing
 
@@ -70,7 +68,7 @@ def mine(
         if codebase.repository.boundary:
             progress.note("The clone is shallow, so earlier changes and fixes are not counted.")
         if level == "commit":
-            return _tidy(commit_table(codebase) if labelled else _recent_commits(codebase))
+            return _tidy(commit_table(codebase, labelled=labelled))
         try:
             found = _periods(codebase, days, periods or (PERIODS if labelled else 1), labelled)
         finally:
@@ -141,15 +139,6 @@ def _rows(period: Period, level: str, labelled: bool) -> pd.DataFrame:
         fixes = period.file_fixes if level == "file" else period.place_fixes
         table["defective"] = (fixes > 0).astype(int)
     return table.dropna(subset="name") if level == "function" else table
-
-
-def _recent_commits(codebase: Codebase) -> pd.DataFrame:
-    days, ids = codebase.activity.timeline.days, codebase.activity.history.ids
-    recent = ids[np.searchsorted(days, days[-1] - examples.HORIZON, side="right") :]
-    table = commit_table(codebase, horizon=0).drop(columns=["label_known", "defective"])
-    if not len(table := table[table["commit"].isin(recent)]):
-        raise RepositoryError(f"No commit of the last {examples.HORIZON} days touches this folder.")
-    return table.reset_index(drop=True)
 
 
 def _tidy(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""A repository's commits as a labelled table."""
+"""A repository's commits as a table, to train on or to predict."""
 
 from collections import defaultdict
 
@@ -14,11 +14,12 @@ from faultcast.risk.changes.examples import HORIZON, Examples, reviewable
 from faultcast.risk.changes.features import FEATURES, Past
 
 
-def commit_table(codebase: Codebase, horizon: int = HORIZON) -> pd.DataFrame:
-    """A row for each commit that is ``horizon`` days old, and whether a fix repaired it in them.
+def commit_table(codebase: Codebase, *, labelled: bool = True) -> pd.DataFrame:
+    """A row for each commit that is `HORIZON` days old, and whether a fix repaired it in them.
 
     ``date`` is when it landed, and ``label_known`` the day after those ended. If a subfolder was
-    opened, only the commits that touch it are listed.
+    opened, only the commits that touch it are listed. Unless ``labelled``, the rows are the younger
+    commits instead.
     """
     activity = codebase.activity
     history, days = activity.history, activity.timeline.days
@@ -28,25 +29,29 @@ def commit_table(codebase: Codebase, horizon: int = HORIZON) -> pd.DataFrame:
         commits = np.intersect1d(
             commits, history.changes["commit"][inside[history.changes["path"]]]
         )
-    if not len(commits := commits[days[commits] + horizon <= days[-1]]):
+    is_settled = days[commits] + HORIZON <= days[-1]
+    if not len(commits := commits[is_settled if labelled else ~is_settled]):
         raise RepositoryError(
-            f"No commit is {horizon} days older than the last one, so none has had the time to be "
+            f"No commit is {HORIZON} days older than the last one, so none has had the time to be "
             "found out. Mine a longer history."
+            if labelled
+            else f"No commit of the last {HORIZON} days touches this folder."
         )
     past = Past(activity)
     examples = Examples.of(past, commits, len(days) - 1)
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "commit": [history.ids[commit] for commit in commits.tolist()],
             "date": list(map(as_date, examples.day)),
-            "label_known": list(map(as_date, np.ceil(examples.day + horizon))),
+            "label_known": list(map(as_date, np.ceil(examples.day + HORIZON))),
             "lines_added": examples.added,
             **dict(zip(FEATURES, examples.features.round(3).T, strict=True)),
             "missing_partners": _count_missing_partners(activity, commits, past.n_before),
             "experience": activity.experience[commits],
-            "defective": (examples.repaired_after <= horizon).astype(int),
+            "defective": examples.defective.astype(int),
         }
     )
+    return table if labelled else table.drop(columns=["label_known", "defective"])
 
 
 def _count_missing_partners(activity: Activity, commits: Numbers, n_before: Numbers) -> list[int]:
