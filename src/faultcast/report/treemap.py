@@ -1,4 +1,4 @@
-"""What ``treemap.js`` draws. The browser does the layout, since only it knows the room there is."""
+"""What ``scan.js`` draws. The browser does the layout, since only it knows the room there is."""
 
 from bisect import bisect_right
 from collections import defaultdict

@@ -7,7 +7,6 @@
   const SMALLEST_FOLDER = 1200; // a smaller one is not opened
   const TITLE = 17, PADDING = 3, LETTER = 6.5; // pixels
   const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-  const drawn = new WeakSet();
 
   const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
   const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
@@ -259,10 +258,7 @@
   }
 
   function startAll() {
-    for (const atlas of document.querySelectorAll("[data-treemap]")) {
-      if (!drawn.has(atlas)) start(atlas);
-      drawn.add(atlas);
-    }
+    for (const atlas of document.querySelectorAll("[data-treemap]")) start(atlas);
   }
 
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", startAll);
