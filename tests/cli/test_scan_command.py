@@ -93,6 +93,16 @@ def test_publishing_is_checked_before_the_scan(run, service, monkeypatch):
     assert "Set FAULTCAST_TOKEN" in refusal(service.url)
 
 
+def test_a_folder_that_holds_its_namesake_is_not_taken_for_the_root(run, repo, monkeypatch):
+    long = "".join(f"def f{n}(x):\n    if x:\n        return {n}\n" for n in range(30))
+    repo.commit("Start", {"shop/urls.py": long, "shop/shop/urls.py": "def g():\n    return 1\n"})
+    monkeypatch.chdir(repo)
+
+    shown = run("scan", "shop", "--level", "files").stdout
+
+    assert re.findall(r"\S*urls.py", shown) == ["shop/urls.py", "shop/shop/urls.py"]
+
+
 def test_a_notebook_shows_the_page(project):
     assert re.match("<iframe .*Where the risk lies", faultcast.scan(project)._repr_html_(), re.S)
 

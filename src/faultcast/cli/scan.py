@@ -83,7 +83,7 @@ def scan(
         path, method=list(method), settings=settings, random_state=seed, n_jobs=jobs or -1, **flags
     ).to_dict()
 
-    locate = str if output else _locator(path, document["files"][0]["path"])
+    locate = str if output else _locator(path, document)
     colour = not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     shown = partial(report.render, document, top=top, level=level, locate=locate, colour=colour)
     deliver(shown, format, output, html)
@@ -109,10 +109,12 @@ def _client(url: str, name: str | None) -> "Client":
     return Client(url)
 
 
-def _locator(path: str, file: str) -> Callable[[str], str]:
-    """Restates scanned paths, such as ``file``, so that a terminal finds them from here."""
-    start = Path(path).expanduser().resolve()
-    root = next((up for up in (start, *start.parents) if os.path.lexists(up / file)), None)
+def _locator(path: str, document: dict[str, Any]) -> Callable[[str], str]:
+    """Restates a scan's paths so that a terminal finds them from here."""
+    start, file = Path(path).expanduser().resolve(), document["files"][0]["path"]
+    checkouts = (up for up in (start, *start.parents) if os.path.lexists(up / ".git"))
+    roots = checkouts if document["revision"] else [start]
+    root = next((up for up in roots if os.path.lexists(up / file)), None)
     if root is None:  # a bare repository has no files to find
         return str
     if root.drive != Path.cwd().drive:
