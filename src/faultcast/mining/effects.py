@@ -144,7 +144,7 @@ def _language(change: FileChange) -> Language:
 
 def _why_unread(content: bytes, language: Language) -> str | None:
     try:
-        require_handwritten(as_utf8(content), language)
+        require_handwritten(with_line_feeds(as_utf8(content)), language)
     except Skipped as reason:
         return str(reason)
     return None
