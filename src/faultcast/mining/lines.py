@@ -40,6 +40,10 @@ def _lines_with_any(text: bytes, but: bytes) -> bytes:
     return text.translate(_AS_X, but).replace(b"x\n", b"\1").translate(_FEED_AS_ZERO, b"x")
 
 
+def holds_code(masked: bytes) -> bool:
+    return bool(masked.translate(None, _SPACE + _COMMENT_FILLER))
+
+
 def count_lines(kinds: bytes) -> tuple[int, ...]:
     """The values of `LINE_METRICS`."""
     mixed = kinds.count(MIXED)

@@ -6,7 +6,7 @@ they are split from the text once its comments and literals are masked.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, repeat
 from operator import attrgetter, itemgetter
@@ -45,6 +45,7 @@ _RAISING_CALLS = {
     "Rust": {b"panic", b"unreachable"},
     "Ruby": {b"raise", b"fail"},
 }
+_HOLD_ATTRIBUTES = ("field_initializer", "match_arm")  # any other item follows its attributes
 
 
 @dataclass(slots=True)
@@ -119,8 +120,22 @@ class _Measurement:
         whole.finish(
             keywords, _without(kinds, 1, len(kinds), (rows[unit] for unit in outline.tests))
         )
-        tests = [git_rows[unit] for unit in outline.tests]
+        tests = list(self._test_spans(as_stored, git_rows))
         return Source(whole.metrics, functions, tests, self.parsed.root.has_error)
+
+    def _test_spans(
+        self, text: bytes, rows: dict[Unit, tuple[int, int]]
+    ) -> Iterator[tuple[int, int]]:
+        """Without a line that a test shares with other code, since a review passes over these."""
+        for unit in self.outline.tests:
+            first, last = rows[unit]
+            around = unit.node.parent
+            end = around.end_byte if around and around.type in _HOLD_ATTRIBUTES else unit.end
+            above, below = text.rfind(b"\n", 0, unit.start), text.find(b"\n", unit.end - 1)
+            first += lines.holds_code(self.masked[above + 1 : unit.start])
+            last -= lines.holds_code(self.masked[end : below if below >= 0 else None].lstrip(b","))
+            if first <= last:
+                yield first, last
 
     def _count_and_mask_literals(self) -> bytes:
         text, masked, done = self.text, bytearray(self.text), 0

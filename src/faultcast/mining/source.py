@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 # Part of the key of anything stored. Raise it whenever the same file would measure differently.
-METRICS_FORMAT = 3
+METRICS_FORMAT = 4
 
 LINE_METRICS = ("lines", "code_lines", "comment_lines", "blank_lines", "mixed_lines")
 METRICS = (
@@ -35,7 +35,7 @@ class Source:
 
     metrics: dict[str, float] = field(default_factory=dict)
     functions: list[Function] = field(default_factory=list)  # in order of start
-    test_spans: list[tuple[int, int]] = field(default_factory=list)  # first and last lines
+    test_spans: list[tuple[int, int]] = field(default_factory=list)  # first and last whole lines
     has_errors: bool = False  # the parser had to pass over some of it
     skipped: str | None = None  # why, in words that follow "it is"
 
