@@ -19,7 +19,6 @@ from pathlib import Path
 from typing import IO, Self, cast
 
 from faultcast.errors import RepositoryError
-from faultcast.files import write_atomically
 from faultcast.mining.leftovers import sweep
 
 LARGEST_FILE = 2**21  # git treats larger files as binary, so their lines are not traced
@@ -164,7 +163,11 @@ class Repository:
 
     def borrow(self, file: Path, name: str) -> Path:
         """Give the scratch repository a copy of a file, with the times that git relies on."""
-        write_atomically(copy := self._scratch / name, file.read_bytes())  # an error names the copy
+        copy, content = self._scratch / name, file.read_bytes()
+        try:
+            copy.write_bytes(content)
+        except OSError as error:  # a full disk names no file
+            raise OSError(error.errno, error.strerror, os.fspath(copy)) from error
         shutil.copystat(file, copy)
         return copy
 
