@@ -16,10 +16,6 @@ _KEEP_SPARSE = [
 ]
 
 
-def has_checkout(repository: Repository) -> bool:
-    return repository.ask("rev-parse", "--is-inside-work-tree").strip() == b"true"
-
-
 class Checkout:
     """A work tree. The scratch repository starts with a copy of its index.
 
@@ -30,7 +26,7 @@ class Checkout:
     """
 
     def __init__(self, repository: Repository) -> None:
-        if not has_checkout(repository):
+        if not repository.has_checkout:
             raise RepositoryError(
                 f"{repository.path} has no work tree, so nothing in it is uncommitted. Name a "
                 "commit or a range."

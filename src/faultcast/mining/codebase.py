@@ -9,7 +9,7 @@ from typing import Any
 
 from faultcast.errors import RepositoryError
 from faultcast.mining.activity import Activity
-from faultcast.mining.checkout import Checkout, has_checkout
+from faultcast.mining.checkout import Checkout
 from faultcast.mining.fixes import FixRules
 from faultcast.mining.git import Repository, as_text
 from faultcast.mining.history import History
@@ -59,7 +59,7 @@ class Codebase:
 
     def uncommitted(self) -> list[str]:
         """The source files on disk or in the index that ``tip`` does not have as they are."""
-        if not has_checkout(self.repository):
+        if not self.repository.has_checkout:
             return []
         return sorted(filter(self._is_wanted, Checkout(self.repository).uncommitted(self.tip)))
 

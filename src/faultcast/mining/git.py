@@ -53,8 +53,10 @@ class Repository:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        facts = self.ask("rev-parse", "--show-object-format", "--show-prefix", "--git-common-dir")
-        hash_name, prefix, folder = facts.removesuffix(b"\n").split(b"\n", 2)
+        asked = "--is-inside-work-tree", "--show-object-format", "--show-prefix", "--git-common-dir"
+        facts = self.ask("rev-parse", *asked)
+        inside, hash_name, prefix, folder = facts.removesuffix(b"\n").split(b"\n", 3)
+        self.has_checkout = inside == b"true"
         self.hash_name, self.prefix = hash_name.decode(), as_text(prefix)
         self.folder = (self.path / os.fsdecode(folder)).resolve()
         shallow = self.folder / "shallow"

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from faultcast.errors import RepositoryError, SettingsError
 from faultcast.mining import log
-from faultcast.mining.checkout import Checkout, has_checkout
+from faultcast.mining.checkout import Checkout
 from faultcast.mining.codebase import open_repository, require_commit
 from faultcast.mining.git import GitError, Repository, as_text
 from faultcast.mining.languages import language_of
@@ -77,7 +77,7 @@ def open_pending(
                 "Name one with --repo."
             )
         show_lines(repository)
-        if staged or worktree or (range is None and has_checkout(repository)):
+        if staged or worktree or (range is None and repository.has_checkout):
             uncommitted = _uncommitted(repository, staged=staged)
             # A stray report or log must not stand in for the last commit.
             is_work = (
