@@ -5,7 +5,8 @@ from textwrap import dedent
 import pytest
 
 from faultcast.mining.languages import LANGUAGES, language_of
-from faultcast.mining.metrics import METRICS, measure_source
+from faultcast.mining.metrics import measure_source
+from faultcast.mining.source import METRICS
 
 # Each function's name, first and last line, complexity, nesting and parameters.
 SAMPLES = {

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from faultcast.mining import parsing
 from faultcast.mining.languages import LANGUAGES, language_of
-from faultcast.mining.metrics import Source, measure_source
+from faultcast.mining.metrics import measure_source
 from faultcast.mining.screening import MAX_BYTES
+from faultcast.mining.source import Source
 
 PYTHON, JAVASCRIPT, C = map(language_of, [".py", ".js", ".c"])
 CODE = '# Café.\ndef f(a):\n    if a:\n        return "é"\n\ndef g():\n    pass\n'

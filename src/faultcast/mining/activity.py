@@ -23,8 +23,8 @@ class Activity:
 
     Attributes
     ----------
-    in_source, in_tests
-        For each change, whether it is to the product's own source, and whether to tests.
+    in_source
+        For each change, whether it is to the product's own source.
     effective
         For each change, whether it alters the code of a source file. One to comments or layout does
         not, nor does a merge or the first commit of a shallow clone.
@@ -43,7 +43,7 @@ class Activity:
 
         paths, path = np.unique(changes["path"], return_inverse=True)
         roles = np.array([selection.role(history.words[word]) for word in paths.tolist()], object)
-        self.in_source, self.in_tests = (roles == Role.SOURCE)[path], (roles == Role.TEST)[path]
+        self.in_source, in_tests = (roles == Role.SOURCE)[path], (roles == Role.TEST)[path]
 
         self.is_cut = np.zeros(len(commits), bool)
         cuts = set(repository.boundary)
@@ -55,7 +55,7 @@ class Activity:
         )
         self.effective = counted & self.in_source & has_effect
         self.n_files = np.bincount(changes["commit"][self.effective], minlength=len(commits))
-        tests = counted & (self.in_tests | (changes["tests"] > 0))
+        tests = counted & (in_tests | (changes["tests"] > 0))
         with_tests = self.timeline.landing[changes["commit"][tests]]
         self.tested = np.isin(self.timeline.landing, with_tests)
 

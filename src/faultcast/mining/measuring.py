@@ -10,10 +10,8 @@ from faultcast.errors import FaultcastError
 from faultcast.lifeline import follow_parent
 from faultcast.mining.languages import Language
 from faultcast.mining.metrics import measure_source
-from faultcast.mining.source import METRICS_FORMAT, Source
+from faultcast.mining.source import Source
 from faultcast.threads import count_threads
-
-__all__ = ["METRICS_FORMAT", "Source", "measure_many"]
 
 Item = tuple[bytes, Language]
 

@@ -21,8 +21,6 @@ from faultcast.mining.parsing import Parsed, dialect, parse
 from faultcast.mining.screening import Skipped, as_utf8, require_handwritten, with_line_feeds
 from faultcast.mining.source import LINE_METRICS, METRICS, Function, Source
 
-__all__ = ["LINE_METRICS", "METRICS", "Function", "Source", "measure_source"]
-
 # A pair of brackets is one operator, so closing ones are absent. The commonest come first.
 _SYMBOLS = (
     "( , ; { [ ... ..= .. . === == => = :: := : -> -- -= - **= ** *= * &&= && &= & !== != ! "

@@ -7,6 +7,7 @@ from faultcast import progress
 from faultcast.mining.cache import Cache
 from faultcast.mining.git import Repository
 from faultcast.mining.languages import Language, language_of
+from faultcast.mining.screening import MAX_BYTES, TOO_LARGE
 from faultcast.mining.source import METRICS_FORMAT, Source
 
 ABSENT = "missing from this copy of the repository"
@@ -49,8 +50,6 @@ class Sources:
     def _contents(
         self, files: Mapping[bytes, tuple[str, str]], readable: list[bytes]
     ) -> Iterator[tuple[bytes, Language]]:
-        from faultcast.mining.screening import MAX_BYTES, TOO_LARGE
-
         for key, (path, blob) in files.items():
             found = self._repository.describe(blob.encode())
             if found is None or found[1] > MAX_BYTES:

@@ -18,8 +18,6 @@ class Timeline:
 
     Attributes
     ----------
-    mainline
-        The positions of the mainline's commits.
     landing
         For each commit, the mainline commit that brought it.
     days
@@ -29,10 +27,10 @@ class Timeline:
     """
 
     def __init__(self, history: History) -> None:
-        self.mainline = np.flatnonzero(history.commits["on_mainline"])
-        step = np.searchsorted(self.mainline, np.arange(len(history.commits)))
-        self.landing = self.mainline[step]
-        seconds = _in_order(history.commits["committed"][self.mainline].tolist())
+        mainline = np.flatnonzero(history.commits["on_mainline"])
+        step = np.searchsorted(mainline, np.arange(len(history.commits)))
+        self.landing = mainline[step]
+        seconds = _in_order(history.commits["committed"][mainline].tolist())
         self.days = seconds[step] / SECONDS_A_DAY
         own = np.minimum(history.commits["committed"] / SECONDS_A_DAY, self.days)
         self.made = np.where(history.commits["on_mainline"], self.days, own)

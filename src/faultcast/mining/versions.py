@@ -18,11 +18,10 @@ class Versions:
         self.bases, self.ends, self.patches = list(bases), list(ends), array("i", patches)
         self._whole: dict[int, tuple[array[int], int]] = {NONE: (array("i"), 0)}
 
-    def add(self, base: int, patch: Iterable[int]) -> int:
+    def add(self, base: int, patch: Iterable[int]) -> None:
         self.patches.extend(patch)
         self.bases.append(base)
         self.ends.append(len(self.patches))
-        return len(self.bases) - 1
 
     def lines(self, version: int) -> "array[int]":
         """A version's lines. Those that git never showed are `UNKNOWN_LINE`, or missing at the end.
