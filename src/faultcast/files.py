@@ -1,16 +1,20 @@
 """Where faultcast keeps its files, and how it writes them."""
 
 import os
-import secrets
 from pathlib import Path
 
-import platformdirs
+
+def expand_home(path: str | os.PathLike[str]) -> Path:
+    """As `Path.expanduser`, which raises on a name such as Excel's ``~$book.xlsx``."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def cache_folder(name: str) -> Path:
     """A folder under ``FAULTCAST_CACHE`` or the user's cache. It may not exist yet."""
+    import platformdirs  # not for a command's --help
+
     root = os.environ.get("FAULTCAST_CACHE") or platformdirs.user_cache_dir("faultcast")
-    return Path(root).expanduser() / name
+    return expand_home(root) / name
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes | str) -> None:
@@ -20,7 +24,7 @@ def write_atomically(path: str | os.PathLike[str], content: bytes | str) -> None
         Path(path).write_bytes(data)
         return
     target = Path(path).resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.draft")
+    draft = target.with_name(f".{os.urandom(8).hex()}.draft")
     try:
         with draft.open("xb") as file:
             if target.exists():

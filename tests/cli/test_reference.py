@@ -67,6 +67,11 @@ def test_running_out_of_memory_gets_advice_that_suits_the_command(
     assert run(*line.split(), code=2).stderr == f"Error: Out of memory. Use {advice}.\n"
 
 
+@pytest.mark.parametrize("command", ["train", "scan", "measure", "fixes", "mine -o rows.csv"])
+def test_a_name_that_begins_with_a_tilde_need_not_be_a_home(run, command):
+    assert "~$book.xlsx" in run(*command.split(), "~$book.xlsx", code=2).stderr
+
+
 def complete(line, *python_flags):
     words = {"COMP_WORDS": f"faultcast {line}", "COMP_CWORD": str(line.count(" ") + 1)}
     return subprocess.run(

@@ -10,6 +10,7 @@ from click.core import ParameterSource
 
 from faultcast import progress
 from faultcast.errors import SettingsError
+from faultcast.files import expand_home
 
 _ENDINGS = {"table": "txt", "markdown": "md", "latex": "tex"}
 
@@ -18,7 +19,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str]) -> None
     """Refuse before the work, not after it, a file that cannot or must not be written."""
     # A source may be book#sheet.
     names = (name for source in inputs for name in (source, source.rpartition("#")[0]))
-    taken = {Path(name).expanduser().resolve() for name in names}
+    taken = {expand_home(name).resolve() for name in names}
     for output in filter(None, outputs):
         if output.is_char_device() or output.is_fifo():
             continue

@@ -14,6 +14,7 @@ from faultcast.cli import completion, options
 from faultcast.cli.models import registry_option
 from faultcast.cli.output import check_outputs, deliver, format_for
 from faultcast.errors import DataError, SettingsError
+from faultcast.files import expand_home
 
 if TYPE_CHECKING:
     from faultcast.model.trained import Model
@@ -133,7 +134,7 @@ def _read(data: str) -> tuple[str, bytes, str | None]:
         return "standard input", sys.stdin.buffer.read(), None
     book, _, sheet = data.rpartition("#")
     for file, title in ((data, None), (book, sheet)):
-        if file and os.path.exists(path := Path(file).expanduser()):  # noqa: PTH110
+        if file and os.path.exists(path := expand_home(file)):  # noqa: PTH110
             return path.name, path.read_bytes(), title
     if dataset := catalogue.find(data):
         return dataset.name, dataset.fetch().read_bytes(), None

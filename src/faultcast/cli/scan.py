@@ -14,6 +14,7 @@ from faultcast.cli import options
 from faultcast.cli.output import check_outputs, deliver, format_for
 from faultcast.cli.settings import path_argument
 from faultcast.errors import SettingsError
+from faultcast.files import expand_home
 from faultcast.report.text import printable
 
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ def _client(url: str, name: str | None) -> "Client":
 
 def _locator(path: str, document: dict[str, Any]) -> Callable[[str], str]:
     """Restates a scan's paths so that a terminal finds them from here."""
-    start, file = Path(path).expanduser().resolve(), document["files"][0]["path"]
+    start, file = expand_home(path).resolve(), document["files"][0]["path"]
     checkouts = (up for up in (start, *start.parents) if os.path.lexists(up / ".git"))
     roots = checkouts if document["revision"] else [start]
     root = next((up for up in roots if os.path.lexists(up / file)), None)

@@ -10,6 +10,7 @@ import click
 
 from faultcast.cli import completion
 from faultcast.errors import SettingsError, did_you_mean
+from faultcast.files import expand_home
 
 STEPS = "faultcast.steps"  # the key of the steps' settings in the context's ``meta``
 # One name for the files of several commands would have each overwrite the other's.
@@ -35,7 +36,7 @@ def apply_settings(ctx: click.Context) -> None:
 
 
 def _apply_for_path(ctx: click.Context, param: click.Parameter, path: str) -> str:
-    place = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (~name may be a folder)
+    place = Path(os.path.realpath(expand_home(path)))
     if os.path.exists(place):  # noqa: PTH110 (Path.exists raises on an overlong name)
         folder = place if place.is_dir() else place.parent
         ctx.default_map = _defaults(ctx.find_root(), str(ctx.command.name), folder)

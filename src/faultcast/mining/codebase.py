@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from faultcast.errors import RepositoryError
+from faultcast.files import expand_home
 from faultcast.mining.activity import Activity
 from faultcast.mining.checkout import Checkout
 from faultcast.mining.fixes import FixRules
@@ -104,7 +105,7 @@ def open_repository(path: str | os.PathLike[str]) -> Iterator[Repository | None]
 @contextmanager
 def open_codebase(path: Path, revision: str | None, **keywords: Any) -> Iterator[Codebase]:
     """The repository around a folder at a revision, for work that needs a history."""
-    with open_repository(path.expanduser()) as repository:
+    with open_repository(expand_home(path)) as repository:
         tip = require_commit(repository, path, revision)
         assert repository
         yield Codebase(repository, tip, **keywords)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from faultcast import progress
 from faultcast.display import Displayed
 from faultcast.errors import DataError, check_choice
+from faultcast.files import expand_home
 from faultcast.mining.folders import StrPath, list_folder, read_file, selection_of, unreadable
 from faultcast.mining.languages import Language, language_of
 from faultcast.mining.measuring import measure_many
@@ -90,7 +91,7 @@ def measure(
 
     ``include`` and ``exclude`` are patterns as in a .gitignore file.
     """
-    root = Path(path).expanduser()
+    root = expand_home(path)
     measures = Measures(os.fspath(path))
     if root.is_dir():
         files = list_folder(root, measures.skipped.__setitem__)

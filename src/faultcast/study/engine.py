@@ -7,13 +7,13 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from faultcast import progress
 from faultcast.errors import DataError, SettingsError, check_choice, check_number
+from faultcast.files import expand_home
 from faultcast.model.pipeline import digest
 from faultcast.model.recipe import Recipe
 from faultcast.model.repeats import without_seen
@@ -84,7 +84,7 @@ class Study:
         self.data_sets = list(self.protocol.data_sets(sources))
         self.repeats = int(repeats or self.protocol.repeats)
         self.seed, self.metric, self.ranking = int(seed), metric, ranking
-        self.store = Path(store).expanduser().absolute() if store else default_store().absolute()
+        self.store = expand_home(store).absolute() if store else default_store().absolute()
         self._measure = _measure_key(self.protocol)
         self._versions = versions(any(m.slow for e in self.entrants for m in e.recipe.methods))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from faultcast.errors import DataError
+from faultcast.files import expand_home
 
 _DATA = Path(__file__).with_name("data")
 _ALIAS, _ALIASED = "nasa/", "nasa-dpp/"
@@ -47,7 +48,7 @@ class Dataset:
         if self.shipped:
             return _DATA / self.file
         if folder := os.environ.get("FAULTCAST_DATA"):
-            path = Path(folder).expanduser() / self.file
+            path = expand_home(folder) / self.file
             if not path.is_file():
                 raise DataError(
                     f"FAULTCAST_DATA is set, but there is no {path}. Put {self.name} there, or "

@@ -22,6 +22,7 @@ import pandas as pd
 import pyarrow as pa
 
 from faultcast.errors import DataError, did_you_mean
+from faultcast.files import expand_home
 from faultcast.tables import catalogue, formats, limits, words
 from faultcast.tables.delimited import read_delimited
 from faultcast.tables.sheet import Sheet
@@ -67,7 +68,7 @@ def _read_named(source: str, suits: Callable[[Sheet], bool]) -> Sheet:
     if source == "-":
         return read_stream("standard input", sys.stdin.buffer, suits)
     file, _, title = source.rpartition("#")
-    path, dataset = Path(source).expanduser(), None
+    path, dataset = expand_home(source), None
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an overlong name)
         if os.path.isfile(file):  # noqa: PTH113
             path = Path(file)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from faultcast import progress
+from faultcast.files import expand_home
 from faultcast.mining.codebase import Codebase, open_repository, require_commit
 from faultcast.mining.features import Features, features_of
 from faultcast.mining.fixes import FixRules
@@ -79,7 +80,7 @@ def scan(
     """
     limit, rules = Budget.of(budget), FixRules.of(fix_pattern, fix_list)
     recipe = Recipe.of(method, settings=settings, seed=random_state)
-    path = Path(path).expanduser()
+    path = expand_home(path)
     with open_repository(path) as repository:
         if rev is None and (repository is None or not repository.resolve("HEAD")):
             why = "The repository has no commits" if repository else "This is not a git repository"
