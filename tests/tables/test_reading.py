@@ -215,6 +215,13 @@ def test_one_of_several_labelled_sheets_must_be_named(modules, saved):
     assert len(load_table(f"{path}#new")) == 20
 
 
+def test_a_sheet_can_be_named_in_a_workbook_under_the_home_folder(modules, saved, monkeypatch):
+    path = saved(workbook(Old=modules, New=modules[:20]), "book.xlsx")
+    monkeypatch.setenv("HOME", str(path.parent))
+
+    assert len(load_table("~/book.xlsx#New")) == 20
+
+
 def test_short_rows_keep_their_place(saved):
     table = load_like(saved("file,loc,cc\na,1\n\nb,2,2\nc,3\nd,4\ne,5,5\n"), LOC)
 

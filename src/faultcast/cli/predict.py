@@ -1,6 +1,5 @@
 """``faultcast predict``."""
 
-import os
 import re
 import sys
 from functools import partial
@@ -13,8 +12,7 @@ from faultcast import progress
 from faultcast.cli import completion, options
 from faultcast.cli.models import registry_option
 from faultcast.cli.output import check_outputs, deliver, format_for
-from faultcast.errors import DataError, SettingsError
-from faultcast.files import expand_home
+from faultcast.errors import SettingsError
 
 if TYPE_CHECKING:
     from faultcast.model.trained import Model
@@ -128,14 +126,9 @@ def _ask_server(
 
 def _read(data: str) -> tuple[str, bytes, str | None]:
     """The name and bytes of a table, and any sheet. The server does the parsing."""
-    from faultcast.tables import catalogue
+    from faultcast.tables.locating import locate
 
     if data == "-":
         return "standard input", sys.stdin.buffer.read(), None
-    book, _, sheet = data.rpartition("#")
-    for file, title in ((data, None), (book, sheet)):
-        if file and os.path.exists(path := expand_home(file)):  # noqa: PTH110
-            return path.name, path.read_bytes(), title
-    if dataset := catalogue.find(data):
-        return dataset.name, dataset.fetch().read_bytes(), None
-    raise DataError(f"There is no file or data set {data!r}. Check the path.")
+    name, path, sheet = locate(data)
+    return name, path.read_bytes(), sheet

@@ -15,16 +15,15 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
 from faultcast.errors import DataError, did_you_mean
-from faultcast.files import expand_home
-from faultcast.tables import catalogue, formats, limits, words
+from faultcast.tables import formats, limits, words
 from faultcast.tables.delimited import read_delimited
+from faultcast.tables.locating import locate
 from faultcast.tables.sheet import Sheet
 
 
@@ -67,30 +66,13 @@ def read_sheet(source: Source, suits: Callable[[Sheet], bool]) -> Sheet:
 def _read_named(source: str, suits: Callable[[Sheet], bool]) -> Sheet:
     if source == "-":
         return read_stream("standard input", sys.stdin.buffer, suits)
-    file, _, title = source.rpartition("#")
-    path, dataset = expand_home(source), None
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an overlong name)
-        if os.path.isfile(file):  # noqa: PTH113
-            path = Path(file)
-        elif dataset := catalogue.find(source):
-            path = dataset.fetch()
-        else:
-            raise DataError(f"There is no file or data set {source!r}. {_nearest(source)}")
+    name, path, title = locate(source)
     try:
         limits.check_bytes(path.name, path.stat().st_size)
         with path.open("rb") as stream:
-            name = dataset.name if dataset else path.name
-            sheet = read_stream(name, stream, suits, title if path == Path(file) else None)
+            return read_stream(name, stream, suits, title)
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}. Name a table file.") from error
-    return sheet
-
-
-def _nearest(source: str) -> str:
-    folder = Path(source).parent
-    files = [str(path) for path in folder.glob("*.*")] if os.path.isdir(folder) else []  # noqa: PTH112
-    hint = did_you_mean(source, [*files, *catalogue.names()])
-    return hint if hint.endswith("?") else "Check the path, or see 'faultcast datasets'."
 
 
 def read_stream(
