@@ -43,6 +43,15 @@ def test_fixes_come_newest_first_with_their_reasons_and_files(run, repo, ids):
     assert "has 2 fixes" in (page := run("fixes", repo).stdout) and "Ada" not in page
 
 
+def test_a_trailer_counts_however_long_the_message(run, repo, ids):
+    log = "frame 12 in parse_rows\n" * 2000
+    commit = repo.commit(f"Rows\n\n{log}\nReported-by: Ada", {"app/a.py": "x = 3\n"})
+
+    newest = listed(run, repo)["fixes"][0]
+
+    assert (newest["commit"], newest["why"]) == (commit, 'has a "Reported-by:" trailer')
+
+
 def test_a_message_that_the_diff_belies_is_listed_as_rejected(run, repo, ids):
     [rejected] = listed(run, repo, "--rejected")["rejected"]
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import IO, NamedTuple, cast
 
 from faultcast.mining.git import GitError, Repository, as_text
+from faultcast.mining.messages import TRAILER_LIMIT
 from faultcast.mining.patches import DIFF_OPTIONS, FileChange, parse_diff, split_commits
 
 LONGEST_MESSAGE = 10_000
@@ -57,7 +58,12 @@ def list_commits(
     ordered: list[Commit] = []
     for commit in reversed(mainline):
         ordered += [*_branch_of(commit, waiting), commit._replace(on_mainline=True)]
-    return [commit._replace(message=commit.message[:LONGEST_MESSAGE]) for commit in ordered]
+    return [commit._replace(message=_abridged(commit.message)) for commit in ordered]
+
+
+def _abridged(message: str) -> str:
+    """Its start, and the end that holds its trailers."""
+    return message[:LONGEST_MESSAGE] + message[LONGEST_MESSAGE:][-TRAILER_LIMIT:]
 
 
 def _time(field: str) -> int:
