@@ -1,6 +1,6 @@
 import pytest
 
-from faultcast.service.client import ServerError, publish_scan
+from faultcast.service.client import Client, ServerError
 
 
 def scan(revision, date, expected_fixes):
@@ -27,8 +27,8 @@ def token(server, monkeypatch):
 def test_scans_make_a_trend_with_one_point_for_each_revision(replicas):
     server, other = replicas
     newer, older = scan("b2", "2025-03-01T00:00:00Z", 5.0), scan("a1", "2025-01-01T00:00:00Z", 3.0)
-    ids = [publish_scan(server.url, "mý app?", each)["id"] for each in (newer, older)]
-    again = publish_scan(other.url, "mý app?", newer | {"expected_fixes": 6.0})
+    ids = [Client(server.url).publish_scan("mý app?", each)["id"] for each in (newer, older)]
+    again = Client(other.url).publish_scan("mý app?", newer | {"expected_fixes": 6.0})
 
     trend = other.get("repositories/mý app%3F/scans")
     (listed,) = (each for each in other.get("repositories") if each["name"] == "mý app?")
@@ -45,11 +45,11 @@ def test_scans_make_a_trend_with_one_point_for_each_revision(replicas):
 
 def test_a_scan_with_no_revision_is_known_by_its_content(server):
     for expected_fixes in (1.0, 1.0, 2.0):
-        publish_scan(server.url, "loose", scan(None, None, expected_fixes))
+        Client(server.url).publish_scan("loose", scan(None, None, expected_fixes))
 
     assert len(server.get("repositories/loose/scans")) == 2
 
 
 def test_another_format_is_refused(server):
     with pytest.raises(ServerError, match=r"422: body\.format"):
-        publish_scan(server.url, "app", scan("a1", None, 1.0) | {"format": 2})
+        Client(server.url).publish_scan("app", scan("a1", None, 1.0) | {"format": 2})

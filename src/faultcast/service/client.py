@@ -18,11 +18,6 @@ class ServerError(FaultcastError):
     """A service cannot be reached, or has refused."""
 
 
-def publish_scan(url: str, name: str, document: Mapping[str, Any]) -> dict[str, Any]:
-    """Send the JSON of a scan, with ``FAULTCAST_TOKEN``. The answer is its stored summary."""
-    return Client(url).publish_scan(name, document)
-
-
 def token_from_environment() -> str | None:
     token = os.environ.get("FAULTCAST_TOKEN", "").strip()
     if not re.fullmatch(r"[!-~]*", token):
@@ -69,6 +64,7 @@ class Client:
         return self._send_table(model, name, content, sheet, options | {"format": "html"}).text
 
     def publish_scan(self, name: str, document: Mapping[str, Any]) -> dict[str, Any]:
+        """Send the JSON of a scan. The answer is its stored summary."""
         if "/" in name or name in ("", ".", ".."):
             raise SettingsError(f"{name!r} cannot name a repository. Use a name with no slash.")
         return self._json(self._post(f"repositories/{quote(name)}/scans", json=document))
