@@ -147,14 +147,14 @@ class ModelStore:
 
     def names(self) -> list[str]:
         """Every model with a finished push."""
-        return [n for n in self._shelf.names("") if re.fullmatch(NAME, n) and self._numbers(n)]
+        return list(self._latest())
 
     def listings(self) -> list[Listing]:
         """A model with a damaged record is left out, with a note, and hides no other."""
         listings = []
-        for name in self.names():
+        for name, latest in self._latest().items():
             try:
-                listings.append(Listing(name, max(self._numbers(name)), self.find(name)))
+                listings.append(Listing(name, latest, self.find(name)))
             except _DamagedError as error:
                 progress.note(str(error))
         return listings
@@ -167,6 +167,10 @@ class ModelStore:
     def check(self) -> None:
         """Raise `StoreError` unless the store answers."""
         self._shelf.names("")
+
+    def _latest(self) -> dict[str, int]:
+        names = (name for name in self._shelf.names("") if re.fullmatch(NAME, name))
+        return {name: numbers[-1] for name in names if (numbers := self._numbers(name))}
 
     def _numbers(self, name: str) -> list[int]:
         files = self._shelf.names(f"{name}/versions")
