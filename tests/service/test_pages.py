@@ -136,6 +136,36 @@ def test_a_role_for_one_column_is_not_given_to_two(server, table):
     assert server.get(f"uploads/{table}")["choices"]["size"] is None
 
 
+@pytest.fixture
+def corrected(server, make_modules):
+    """An upload with choices that the form has no field for, or spells otherwise."""
+    days = pd.date_range("2020-01-01", periods=60)
+    frame = make_modules(60).assign(day=days, settled=days + pd.Timedelta(days=9))
+    choices = {"label": "BUG", "time": "Day", "label_known": "settled", "keep": ["comp*"]}
+    path = f"uploads/{server.upload(frame)['id']}/choices"
+    return server.call("PUT", path, json=choices | {"drop": ["com*"]}).json()
+
+
+def confirm(server, upload, **roles):
+    """Send the form of its columns as it is shown, but for these roles."""
+    path, names = f"/tables/{upload['id']}", list(upload["columns"])
+    selected = r'(?s)<select[^>]* name="([^"]+)"(?:(?!</select>).)*?value="([^"]*)" selected'
+    shown = dict(re.findall(selected, page(server, path).text))
+    page(server, path, 303, shown | {f"role-{names.index(k)}": v for k, v in roles.items()})
+    return server.get(f"uploads/{upload['id']}")
+
+
+def test_confirming_the_columns_undoes_no_choice_made_through_the_api(server, corrected):
+    assert corrected["roles"]["features"] == ["loc", "complexity", "language"]
+    assert confirm(server, corrected) == corrected
+
+    roles = confirm(server, corrected, language="drop")["roles"]
+
+    assert roles["features"] == ["loc", "complexity"]
+    assert (roles["time"], roles["label_known"]) == ("day", "settled")
+    assert confirm(server, corrected, settled="drop")["roles"]["label_known"] is None
+
+
 def test_the_download_has_every_row_and_no_formula(strict, name, make_modules):
     modules = make_modules(80, 1).assign(file=lambda frame: "=é" + frame["file"])
 

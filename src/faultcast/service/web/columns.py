@@ -1,11 +1,15 @@
 """The form that corrects the roles of a table's columns. It knows a column by its position."""
 
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from faultcast.errors import SettingsError
 from faultcast.service.uploads import Choices, Upload
 from faultcast.service.web.forms import Fields, checked
 from faultcast.tables import Roles, words
+from faultcast.tables.columns import to_cells
+from faultcast.tables.sheet import Sheet, as_names, build_sheet
 
 ROLES = {
     "keep": "Metric",
@@ -52,13 +56,26 @@ def _use(name: str, roles: Roles) -> tuple[str, str]:
 
 def fill_form(upload: Upload) -> Fields:
     choices, places = upload.choices, {name: index for index, name in enumerate(upload.columns)}
-    values = {"label": places.get(choices.label or "", ""), "positive": choices.positive or ""}
-    for role in ROLES:
-        chosen = getattr(choices, role)
-        for name in [chosen] if role in _FOR_ONE_COLUMN else chosen:
-            if name in places:
-                values[f"role-{places[name]}"] = role
+    sheet = _headings(upload)
+    label = next((places[name] for name in _meant(sheet, choices.label)), "")
+    values = {"label": label, "positive": choices.positive or ""}
+    for role in sorted(ROLES, key=lambda role: role != "drop"):  # any other role wins over drop
+        for name in _meant(sheet, getattr(choices, role)):
+            values[f"role-{places[name]}"] = role
     return Fields.of(values)
+
+
+def _headings(upload: Upload) -> Sheet:
+    return build_sheet(upload.name, list(upload.columns), [to_cells([])] * len(upload.columns))
+
+
+def _meant(sheet: Sheet, chosen: str | list[str] | None) -> Iterator[str]:
+    """The columns of a choice, which the API also takes as patterns or spelt loosely."""
+    for text in as_names(chosen):
+        if (column := sheet.find(text)) is not None:
+            yield column.name
+        else:
+            yield from (n for n in sheet.columns if fnmatchcase(n.casefold(), text.casefold()))
 
 
 def read_form(upload: Upload, form: Fields) -> Choices:
@@ -76,4 +93,7 @@ def read_form(upload: Upload, form: Fields) -> Choices:
                 "Change the others."
             )
         choices[role] = next(iter(names), None) if role in _FOR_ONE_COLUMN else names
+    known = upload.choices.label_known  # it has no field, and stays until its column gets a role
+    if any(asked.get(name) == "" for name in _meant(_headings(upload), known)):
+        choices["label_known"] = known
     return checked(Choices, choices)

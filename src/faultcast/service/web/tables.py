@@ -41,7 +41,8 @@ def confirm_columns(id: Id, request: Request, service: TheService, form: Form) -
     upload = service.uploads.get(id)
     try:
         choices = columns.read_form(upload, form)
-        if choices != upload.choices or upload.problem:
+        untouched = columns.read_form(upload, columns.fill_form(upload))
+        if choices != untouched or upload.problem:
             service.uploads.correct(id, choices)
     except FaultcastError as error:
         return _columns(request, service, id, form, error)
