@@ -166,6 +166,12 @@ def test_confirming_the_columns_undoes_no_choice_made_through_the_api(server, co
     assert confirm(server, corrected, settled="drop")["roles"]["label_known"] is None
 
 
+def test_the_column_of_when_labels_were_known_is_not_called_ignored(server, corrected):
+    shown = page(server, f"/tables/{corrected['id']}").text
+
+    assert re.search(r'(?s)>settled</th>.*?<span class="tag (\w+)', shown)[1] == "Time"
+
+
 def test_the_download_has_every_row_and_no_formula(strict, name, make_modules):
     modules = make_modules(80, 1).assign(file=lambda frame: "=é" + frame["file"])
 

@@ -41,6 +41,7 @@ def _use(name: str, roles: Roles) -> tuple[str, str]:
         roles.label: ("Label", f"defective if {roles.positive}"),
         roles.size: ("Size", "a metric, and the effort of reading"),
         roles.time: ("Time", "tests run forward in it"),
+        roles.label_known: ("Time", "when each label was known"),
         roles.group: ("Group", "its rows stay together"),
     }
     if name in single:
