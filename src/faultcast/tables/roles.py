@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 import numpy as np
 from numpy.typing import NDArray
@@ -104,9 +103,7 @@ def assign_roles(sheet: Sheet, y: NDArray[np.bool_], choices: Choices) -> Roles:
 def _matching(sheet: Sheet, patterns: Sequence[str], flag: str) -> set[str]:
     found = set()
     for pattern in patterns:
-        matches = [n for n in sheet.columns if fnmatchcase(n.casefold(), pattern.casefold())]
-        is_pattern = matches and sheet.find(pattern) is None
-        found.update(matches if is_pattern else [sheet.require(pattern, flag).name])
+        found.update(sheet.matching(pattern) or [sheet.require(pattern, flag).name])
     return found
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 import numpy as np
@@ -52,6 +53,12 @@ class Sheet:
         found = {name: column for name in names if (column := self.find(name)) is not None}
         claims = Counter(found.values())
         return {name: c for name, c in found.items() if claims[c] == 1 or c.name == name}
+
+    def matching(self, text: str) -> list[str]:
+        """The name of the column that `find` knows, or else those that match as a pattern."""
+        if (column := self.find(text)) is not None:
+            return [column.name]
+        return [name for name in self.columns if fnmatchcase(name.casefold(), text.casefold())]
 
     def without(self, columns: Container[Column | None]) -> "Sheet":
         """The other columns, with the same list of notes."""

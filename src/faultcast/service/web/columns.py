@@ -1,7 +1,6 @@
 """The form that corrects the roles of a table's columns. It knows a column by its position."""
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from faultcast.errors import SettingsError
@@ -73,10 +72,7 @@ def _headings(upload: Upload) -> Sheet:
 def _meant(sheet: Sheet, chosen: str | list[str] | None) -> Iterator[str]:
     """The columns of a choice, which the API also takes as patterns or spelt loosely."""
     for text in as_names(chosen):
-        if (column := sheet.find(text)) is not None:
-            yield column.name
-        else:
-            yield from (n for n in sheet.columns if fnmatchcase(n.casefold(), text.casefold()))
+        yield from sheet.matching(text)
 
 
 def read_form(upload: Upload, form: Fields) -> Choices:
