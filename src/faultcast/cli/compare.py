@@ -9,7 +9,7 @@ from click.core import ParameterSource
 
 from faultcast.cli import completion, options
 from faultcast.cli.output import check_outputs, deliver, format_for
-from faultcast.errors import FitError, SettingsError
+from faultcast.errors import SettingsError
 
 if TYPE_CHECKING:
     from faultcast.study.protocols import Protocol
@@ -84,7 +84,6 @@ def compare(
     """
     from faultcast.report.comparison import render
     from faultcast.study import Study
-    from faultcast.study.contenders import BASELINE
 
     if fresh and so_far:
         raise SettingsError("--fresh drops the fits that --so-far would report. Give only one.")
@@ -95,9 +94,7 @@ def compare(
     if fresh:
         study.forget()
     comparison = study.stored() if so_far else study.run(jobs or -1, scheduler)
-    fits = comparison.fits[comparison.fits["method"] != BASELINE]
-    if len(fits) and (fits["status"] == "failed").all():
-        raise FitError(f"Every fit failed. {fits['error'].iloc[0]}")
+    comparison.require_a_fit()
     comparison = comparison.pooled() if pooled else comparison
     deliver(partial(render, comparison), format, output, html)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from faultcast.display import Displayed
-from faultcast.errors import SettingsError, check_choice, did_you_mean
+from faultcast.errors import FitError, SettingsError, check_choice, did_you_mean
 from faultcast.stats import effects
 from faultcast.stats.scores import LOWER_IS_BETTER, TITLES
 from faultcast.stats.scott_knott import rank_of_ranks, scott_knott_esd
@@ -171,6 +171,12 @@ class Comparison(Displayed):
         """How many fits ended with each error, by data set and method."""
         counts = self.fits.groupby(["data", "method", "error"], observed=True).size()
         return counts.rename("fits").reset_index()
+
+    def require_a_fit(self) -> None:
+        """Raise the first error if every fit failed, the baseline's apart."""
+        fits = self.fits[self.fits["method"] != BASELINE]
+        if len(fits) and (fits["status"] == "failed").all():
+            raise FitError(f"Every fit failed. {fits['error'].iloc[0]}")
 
     def to_latex(self) -> str:
         """Tables for a paper, as ``--format latex`` prints them."""

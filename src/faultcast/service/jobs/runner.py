@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from faultcast import progress
-from faultcast.errors import FaultcastError, FitError
+from faultcast.errors import FaultcastError
 from faultcast.report.text import printable
 from faultcast.service.database import Database
 from faultcast.service.errors import UnavailableError
@@ -71,7 +71,6 @@ def _compare(
     from faultcast.report.comparison import render
     from faultcast.report.comparison_tables import verdict
     from faultcast.study import compare
-    from faultcast.study.contenders import BASELINE
     from faultcast.tables.sheet import unique_names
 
     tables = [read_table([sent_file(database, id)], each) for id, each in choices.items()]
@@ -83,9 +82,7 @@ def _compare(
         **request.model_dump(include={"repeats", "metric", "ranking"}),
         **request.recipe_options(),
     )
-    fits = comparison.fits[comparison.fits["method"] != BASELINE]
-    if len(fits) and (fits["status"] == "failed").all():
-        raise FitError(f"Every fit failed. {fits['error'].iloc[0]}")
+    comparison.require_a_fit()
     comparison = comparison.pooled() if request.pooled else comparison
     with progress.task("Writing the report"):
         return {
