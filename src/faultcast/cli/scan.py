@@ -13,14 +13,10 @@ from faultcast import progress
 from faultcast.cli import options
 from faultcast.cli.output import check_outputs, deliver, format_for
 from faultcast.cli.settings import path_argument
-from faultcast.errors import SettingsError
 from faultcast.files import expand_home
-from faultcast.report.text import printable
 
 if TYPE_CHECKING:
     from faultcast.service.client import Client
-
-_LONGEST_NAME = 100  # that a service takes
 
 
 @click.command(short_help="Rank a repository's files and functions, and plan what to review.")
@@ -92,21 +88,19 @@ def scan(
         for note in report.notes(document):
             progress.note(note)
     if client:
-        name = name or printable(document["repository"]).replace("/", "-")[:_LONGEST_NAME]
+        from faultcast.service.client import as_repository_name
+
+        name = name or as_repository_name(document["repository"])
         client.publish_scan(name, document)
         progress.note(f"Published as {name} to {client.url}.")
 
 
 def _client(url: str, name: str | None) -> "Client":
     """Refuse before the scan, not after it, whatever is sure to fail."""
-    from faultcast.service.client import Client
+    from faultcast.service.client import Client, check_repository_name
 
-    if name and (
-        "/" in name or name in (".", "..") or len(name) > _LONGEST_NAME or name != printable(name)
-    ):
-        raise SettingsError(
-            f"{name!r} cannot name a repository. Use up to {_LONGEST_NAME} characters and no slash."
-        )
+    if name:
+        check_repository_name(name)
     return Client(url)
 
 

@@ -10,7 +10,9 @@ from urllib.parse import quote, urlsplit
 
 from faultcast import progress
 from faultcast.errors import FaultcastError, SettingsError
+from faultcast.report.text import printable
 
+LONGEST_NAME = 100  # of a repository
 TIMEOUTS = (10, 600)  # seconds to connect, and then to wait for the answer
 
 
@@ -23,6 +25,17 @@ def token_from_environment() -> str | None:
     if not re.fullmatch(r"[!-~]*", token):
         raise SettingsError("FAULTCAST_TOKEN may hold only ASCII characters, and no spaces.")
     return token or None
+
+
+def as_repository_name(text: str) -> str:
+    return printable(text).replace("/", "-")[:LONGEST_NAME]
+
+
+def check_repository_name(name: str) -> None:
+    if name in ("", ".", "..") or name != as_repository_name(name):
+        raise SettingsError(
+            f"{name!r} cannot name a repository. Use up to {LONGEST_NAME} characters and no slash."
+        )
 
 
 def is_loopback(host: str) -> bool:
@@ -65,8 +78,7 @@ class Client:
 
     def publish_scan(self, name: str, document: Mapping[str, Any]) -> dict[str, Any]:
         """Send the JSON of a scan. The answer is its stored summary."""
-        if "/" in name or name in ("", ".", ".."):
-            raise SettingsError(f"{name!r} cannot name a repository. Use a name with no slash.")
+        check_repository_name(name)
         return self._json(self._post(f"repositories/{quote(name)}/scans", json=document))
 
     def _send_table(
