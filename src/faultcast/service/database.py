@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from faultcast.errors import SettingsError
+from faultcast.files import expand_home
 from faultcast.model.store import home_folder
 from faultcast.service.errors import UnavailableError
 
@@ -129,7 +130,7 @@ def _as_url(location: str | None) -> sa.URL:
         except (sa.exc.ArgumentError, ValueError):
             pass
     elif not is_url or location.startswith("sqlite:///"):
-        file = Path(location.removeprefix("sqlite:///")).expanduser().absolute()
+        file = expand_home(location.removeprefix("sqlite:///")).absolute()
         return sa.URL.create("sqlite", database=str(file))
     raise SettingsError(
         "--database takes postgresql://USER:PASSWORD@HOST:PORT/NAME, or an SQLite file's path."
