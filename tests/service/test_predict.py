@@ -47,6 +47,7 @@ def test_the_command_line_predicts_against_a_server(server, name, run, locally, 
     flags = ["--format", "csv", "--per-line", "--top", "7", "--id", "language"]
 
     assert remotely(*flags).stdout == locally(*flags)
+    assert json.loads(locally("--format", "json"))["quality"]["verdict"] in remotely(*flags).stderr
     assert remotely().stdout.splitlines()[1:30] == locally().splitlines()[1:30]
     remotely("-o", "page.html")
     assert "Modules to test in next.csv" in Path("page.html").read_text()

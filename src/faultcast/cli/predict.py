@@ -117,8 +117,10 @@ def _ask_server(
         shown: dict[str, Any] = asked | {"top": top}
         answer = client.predict(model, *table, **shown)
         model = f"{answer['model']}@{answer['version']}"  # whatever is promoted meanwhile
-        for note in [f"Predicted by {model}.", *answer["notes"]] if format == "csv" else []:
-            progress.note(note)
+        if format == "csv":
+            verdict = [answer["quality"]["verdict"]] if answer["quality"] else []
+            for note in [f"Predicted by {model}.", *answer["notes"], *verdict]:
+                progress.note(note)
         return served.render(answer, format)
 
     deliver(render, format, output, html)
