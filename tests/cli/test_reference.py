@@ -53,7 +53,7 @@ def test_an_outputs_ending_outranks_the_settings_file_but_not_the_flag(run):
         ("train a.csv", "load_table", "fewer rows or columns, or --jobs 1"),
         ("predict a.faultcast a.csv", "model.storage.load_model", "fewer rows or columns"),
         ("scan", "risk.forecast.scanning.scan", "less code or history, or --jobs 1"),
-        ("review", "risk.changes.reviewing.open_pending", "less code or history"),
+        ("review", "mining.pending.open_repository", "less code or history"),
     ],
 )
 def test_running_out_of_memory_gets_advice_that_suits_the_command(
