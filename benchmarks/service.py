@@ -128,7 +128,7 @@ class Load:
             writer.write(next(self.requests))
             head = await reader.readuntil(b"\r\n\r\n")
             body = await reader.readexactly(int(head.split(b"content-length: ")[1].split()[0]))
-        except (OSError, EOFError):
+        except OSError, EOFError:
             self.failures += 1
             return
         self.idle.append((reader, writer))

@@ -1,7 +1,7 @@
 # Add this job to .gitlab-ci.yml, and set the variable FAULTCAST_URL to the git URL of your copy of
 # faultcast.
 faultcast:
-  image: python:3.12
+  image: python:3.14
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:

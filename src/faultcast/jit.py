@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import caching, event
 
 from faultcast import progress
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kernel(function: Function | None = None, **options: Any) -> Any:
+def kernel[Function: Callable[..., Any]](function: Function | None = None, **options: Any) -> Any:
     """Decorate a loop for Numba, as ``@kernel`` or ``@kernel(inline="always")``.
 
     Numba caches beside the source or, if that is read-only, in the user's cache folder.

@@ -3,12 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
-from typing import TypeVar
 
 from faultcast.errors import SettingsError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def count_threads(n_jobs: int | None) -> int:
@@ -22,7 +18,7 @@ def count_threads(n_jobs: int | None) -> int:
     return n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)
 
 
-def in_threads(
+def in_threads[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None
 ) -> Iterator[Result]:
     """``map``, in order. An error or Ctrl-C drops the work that has not started."""

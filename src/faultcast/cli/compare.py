@@ -99,7 +99,7 @@ def compare(
     deliver(partial(render, comparison), format, output, html)
 
 
-def _take_protocol(flags: dict[str, Any]) -> "Protocol | None":
+def _take_protocol(flags: dict[str, Any]) -> Protocol | None:
     """Remove the flags that describe the protocol, and build it."""
     from faultcast.study.protocols import PROTOCOLS
 

@@ -115,7 +115,7 @@ def promote(name: str, version: str | None, registry: str | None, format: str) -
     progress.note(f"{promoted.name} now stands for version {promoted.version}.")
 
 
-def _emit(version: "Version", format: str) -> None:
+def _emit(version: Version, format: str) -> None:
     from faultcast.report.exports import as_csv, as_json
 
     record = asdict(version)

@@ -78,7 +78,7 @@ def predict(
             progress.note(note)
 
 
-def _load(model: str, registry: str | None) -> "Model":
+def _load(model: str, registry: str | None) -> Model:
     """A bare name is a file first, unless a store is named too."""
     from faultcast.model.storage import load_model
     from faultcast.model.store import REFERENCE, ModelStore

@@ -86,7 +86,7 @@ def review(
         ctx.exit(FAILED)
 
 
-def _target_copy(pending: "Pending", file: Path | None, *, is_stored: bool) -> bytes | None:
+def _target_copy(pending: Pending, file: Path | None, *, is_stored: bool) -> bytes | None:
     """The list of fixes as the target has it. Only one that was typed may be read from the disk."""
     if file is None:
         return None

@@ -95,7 +95,7 @@ def scan(
         progress.note(f"Published as {name} to {client.url}.")
 
 
-def _client(url: str, name: str | None) -> "Client":
+def _client(url: str, name: str | None) -> Client:
     """Refuse before the scan, not after it, whatever is sure to fail."""
     from faultcast.service.client import Client, check_repository_name
 

@@ -22,7 +22,7 @@ database_option = click.option(
 )
 
 
-def open_database(location: str | None) -> "Database":
+def open_database(location: str | None) -> Database:
     for module in ("fastapi", "dbos"):
         import_extra(module, extra="serve", feature="The service")
     from faultcast.service.database import Database

@@ -37,7 +37,7 @@ def apply_settings(ctx: click.Context) -> None:
 
 def _apply_for_path(ctx: click.Context, param: click.Parameter, path: str) -> str:
     place = Path(os.path.realpath(expand_home(path)))
-    if os.path.exists(place):  # noqa: PTH110 (Path.exists raises on an overlong name)
+    if place.exists():
         folder = place if place.is_dir() else place.parent
         ctx.default_map = _defaults(ctx.find_root(), str(ctx.command.name), folder)
     return path

@@ -61,7 +61,7 @@ def revoke(id: str, database: str | None) -> None:
 
 
 @contextmanager
-def _tokens(location: str | None) -> Iterator["Tokens"]:
+def _tokens(location: str | None) -> Iterator[Tokens]:
     with closing(open_database(location)) as database:
         from faultcast.service.tokens import Tokens
 

@@ -63,7 +63,7 @@ class GainRatioSelector(SelectorMixin, BaseEstimator):
         weights = np.split(bins.weights, bins.starts[1:])
         for column in np.flatnonzero(is_category).tolist():
             weights[column] = _category_weights(table, column)
-        self.scores_ = np.array(list(map(_gain_ratio, weights, bins.missing)))
+        self.scores_ = np.array(list(map(_gain_ratio, weights, bins.missing, strict=True)))
         return self
 
     def _get_support_mask(self) -> Flags:

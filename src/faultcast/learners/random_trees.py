@@ -27,7 +27,7 @@ def bin_columns(X: Floats) -> tuple[Bins, Floats]:
         values, counts = np.unique(column[::stride], return_counts=True)
         after = np.arange(len(values) - 1)
         if len(values) > N_BINS:
-            mass = np.minimum(counts, max(counts.sum() // N_BINS, 1)).cumsum()
+            mass = np.minimum(counts, max(int(counts.sum()) // N_BINS, 1)).cumsum()
             after = np.unique(mass.searchsorted(np.linspace(0, mass[-2], N_BINS)[1:]))
         halfway = values[after] / 2 + values[after + 1] / 2
         edges[index, : len(after)] = np.where(halfway < values[after + 1], halfway, values[after])

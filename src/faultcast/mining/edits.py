@@ -55,7 +55,7 @@ class Edit:
     written: list[int]
     shifted: list[int] = field(default_factory=list)
     reflowed: bool = False
-    moved: dict[int, tuple["Edit", int]] = field(default_factory=dict)
+    moved: dict[int, tuple[Edit, int]] = field(default_factory=dict)
     in_tests: bool = False
     old_ids: Sequence[int] = ()
 

@@ -29,7 +29,7 @@ class Lineage:
         self._lines = array("i", history.lines.tobytes())
         self._links = array("i", history.links.tobytes())
 
-    def tables(self) -> dict[str, "array[int]"]:
+    def tables(self) -> dict[str, array[int]]:
         return {"lines": self._lines, "links": self._links}
 
     def state(self, line: int) -> int:

@@ -47,14 +47,14 @@ class Measures(Displayed):
     left_out: Counter[Role] = field(default_factory=Counter)  # source files, by their role
 
     @property
-    def files(self) -> "pd.DataFrame":
+    def files(self) -> pd.DataFrame:
         return self.frame("file")
 
     @property
-    def functions(self) -> "pd.DataFrame":
+    def functions(self) -> pd.DataFrame:
         return self.frame("function")
 
-    def frame(self, level: str) -> "pd.DataFrame":
+    def frame(self, level: str) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.records(level))

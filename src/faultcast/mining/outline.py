@@ -33,7 +33,7 @@ class Unit:
     node: Node
     start: int
     end: int
-    outer: "Unit | None" = None
+    outer: Unit | None = None
     name: str = ""
     parameters: Node | None = None
     holder: int = TOP  # the index of the listed function whose metrics it counts towards

@@ -52,7 +52,7 @@ class Source:
         return json.dumps(parts, separators=(",", ":")).encode()
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Source":
+    def from_bytes(cls, stored: bytes) -> Source:
         """The inverse of `to_bytes`. Anything else raises ValueError."""
         try:
             version, metrics, rows, test_spans, has_errors, skipped = json.loads(stored)

@@ -85,7 +85,7 @@ def _from_table(name: str, content: bytes) -> list[str]:
     return _best_column(sheet)
 
 
-def _best_column(sheet: "Sheet") -> list[str]:
+def _best_column(sheet: Sheet) -> list[str]:
     """The column of entries, by its heading or else by its cells."""
     # A table with no header has given up its first row for one.
     columns = {name: [name, *column.strings()] for name, column in sheet.columns.items()}

@@ -23,13 +23,13 @@ class Touches(NamedTuple):
     @classmethod
     def of(
         cls, unit: Numbers, commit: Numbers, lines: NDArray[np.float64] | None = None
-    ) -> "Touches":
+    ) -> Touches:
         found = unit != NONE
         pairs, pair = np.unique(unit[found] << 32 | commit[found], return_inverse=True)
         total = np.bincount(pair, None if lines is None else lines[found], len(pairs))
         return cls(pairs >> 32, pairs & (2**32 - 1), total.astype(float))
 
-    def where(self, chosen: NDArray[np.bool_]) -> "Touches":
+    def where(self, chosen: NDArray[np.bool_]) -> Touches:
         return Touches(self.unit[chosen], self.commit[chosen], self.lines[chosen])
 
     def shares(self) -> NDArray[np.float64]:

@@ -23,7 +23,7 @@ class Versions:
         self.bases.append(base)
         self.ends.append(len(self.patches))
 
-    def lines(self, version: int) -> "array[int]":
+    def lines(self, version: int) -> array[int]:
         """A version's lines. Those that git never showed are `UNKNOWN_LINE`, or missing at the end.
 
         It keeps the version last asked for and every 32nd before it, so that neither walking a
@@ -46,7 +46,7 @@ class Versions:
         self._whole[version] = lines, depth
         return lines
 
-    def _apply(self, version: int, lines: "array[int]") -> None:
+    def _apply(self, version: int, lines: array[int]) -> None:
         at, end = self.ends[version - 1] if version else 0, self.ends[version]
         while at < end:
             start, n_removed, n_added = self.patches[at : at + 3]

@@ -109,7 +109,7 @@ def measure(
     )
 
 
-def judge_samples(examples: Examples, fitted: Fitted, test: Rows) -> "SampleQuality | None":
+def judge_samples(examples: Examples, fitted: Fitted, test: Rows) -> SampleQuality | None:
     """How like the ``test`` rows of the rarer class a fit's samples are, if it made any."""
     from faultcast.sampling import sample_quality
 

@@ -21,7 +21,7 @@ MOST_INPUTS = 2000
 LARGEST = 1e100  # far beyond any metric, and small enough to square
 
 
-def encode(X: "pd.DataFrame", roles: Roles) -> Floats:
+def encode(X: pd.DataFrame, roles: Roles) -> Floats:
     """One number per cell. A category becomes its code, and an unknown one counts as missing."""
     import pandas as pd
 

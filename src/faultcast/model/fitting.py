@@ -48,7 +48,7 @@ class Fitted:
     fit: Fit
     candidate_fits: dict[str, Fit]
     choices: tuple[Choice, ...]
-    searches: tuple["Search", ...]
+    searches: tuple[Search, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class _Plan:
     rows: Rows
     inner: list[Split]
     groups: list[list[Method]]  # the candidates of each of the recipe's methods
-    searches: tuple["Search", ...] = ()
+    searches: tuple[Search, ...] = ()
 
     @property
     def candidates(self) -> list[Method]:

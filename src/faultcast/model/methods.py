@@ -70,7 +70,7 @@ class Method:
     def slow(self) -> bool:
         return any(step.entry.slow for step in self.steps)
 
-    def candidates(self) -> list["Method"]:
+    def candidates(self) -> list[Method]:
         """The methods that this one chooses between, or else itself."""
         if not self.steps or not (names := self.steps[-1].entry.candidates):
             return [self]

@@ -39,7 +39,7 @@ class Ranking(Displayed):
         What a reader should know about the table or the scores.
     """
 
-    def __init__(self, model: "Model", table: Table, per_line: bool = False) -> None:
+    def __init__(self, model: Model, table: Table, per_line: bool = False) -> None:
         self.model, self.table, self.per_line = model, table, per_line
         self._X = model.encode(table)
         self.probability = model.predictor.probability(self._X, -1)
@@ -122,7 +122,7 @@ class Ranking(Displayed):
                     advance(len(X))
         return module_records(table, rows, self.probability[rows], self.flagged[rows], why)
 
-    def to_frame(self, top: int | None = None, reasons: int = 3) -> "pd.DataFrame":
+    def to_frame(self, top: int | None = None, reasons: int = 3) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.records(top, reasons))

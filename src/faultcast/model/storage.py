@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import astuple, fields, is_dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import safetensors
@@ -37,7 +37,6 @@ _KINDS: dict[str, type] = {
 }
 _KIND_OF = {cls: kind for kind, cls in _KINDS.items()}
 Arrays = dict[str, np.ndarray]
-Checked = TypeVar("Checked")
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -74,7 +73,7 @@ def pack(value: Any) -> bytes:
     return safetensors.numpy.save(arrays | {"sha256": _checksum(arrays)})
 
 
-def unpack(content: bytes, name: str, check: Callable[[Any], Checked]) -> Checked:
+def unpack[Checked](content: bytes, name: str, check: Callable[[Any], Checked]) -> Checked:
     """Undo `pack`. ``check`` returns the value, or raises `ValueError` if it is not safe to use."""
     try:
         arrays = safetensors.numpy.load(content)

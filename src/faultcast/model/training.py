@@ -46,7 +46,7 @@ class Training(Displayed):
     quality: Quality
     tests: list[estimate.Test]
     fitted: Fitted
-    sample_quality: "SampleQuality | None"
+    sample_quality: SampleQuality | None
 
     def __repr__(self) -> str:
         return f"<Training {self.model.method} on {self.table.name}. {self.quality.verdict}>"

@@ -117,7 +117,7 @@ def membership(choice: FuzzyChoice, scores: Mapping[str, Mapping[str, float]]) -
     return {v.label: plot(key, v) for key, v in memberships(choice.defect_rate).items()}
 
 
-def real_against_synthetic(samples: "SampleQuality", column: int) -> Markup:
+def real_against_synthetic(samples: SampleQuality, column: int) -> Markup:
     """A column's cumulative distribution in the samples and in real rows."""
 
     def draw(axes: Any) -> None:

@@ -69,7 +69,7 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def _new_bars() -> "Progress":
+def _new_bars() -> Progress:
     from rich import progress
     from rich.console import Console
 

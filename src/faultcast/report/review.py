@@ -29,7 +29,7 @@ _IN_MESSAGE = str.maketrans({"%": "%25"})  # `printable` has spelt out the line 
 _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
-def render(review: "Review", format: str, top: int | None = None) -> str:
+def render(review: Review, format: str, top: int | None = None) -> str:
     """JSON and CSV list every hunk unless told otherwise, and the rest the first `TOP`."""
     hunks = review.hunks[: top or (None if format in ("json", "csv") else TOP)]
     if format == "json":
@@ -43,7 +43,7 @@ def render(review: "Review", format: str, top: int | None = None) -> str:
     return (_markdown if format == "markdown" else _terminal)(review, hunks)
 
 
-def _risk(review: "Review") -> str:
+def _risk(review: Review) -> str:
     if not review.probability:
         return "No risk to the code."
     riskiest = ""
@@ -55,7 +55,7 @@ def _risk(review: "Review") -> str:
     )
 
 
-def _verdict(review: "Review") -> str:
+def _verdict(review: Review) -> str:
     if (gate := review.gate) is None:
         return ""
     limit = f"the gate at percentile {gate.fail_above:g}"
@@ -66,13 +66,13 @@ def _verdict(review: "Review") -> str:
     return f"Passed {limit}{f', without need of the label {gate.waiver!r}' if gate.waiver else ''}."
 
 
-def _small_print(review: "Review") -> list[str]:
+def _small_print(review: Review) -> list[str]:
     more = len(review.notes) - _MOST_NOTES
     notes = review.notes[:_MOST_NOTES] + [f"And {more:,} more notes, in JSON."] * (more > 0)
     return [*notes, str(review.backtest or _NO_BACKTEST), review.basis]
 
 
-def _place(hunk: "Hunk") -> list[str]:
+def _place(hunk: Hunk) -> list[str]:
     """The lines, and the function if there is one."""
     if hunk.deleted:
         return [f"{hunk.path} (deleted)"]
@@ -80,19 +80,19 @@ def _place(hunk: "Hunk") -> list[str]:
     return [f"{hunk.path}:{lines}", *filter(None, [hunk.function])]
 
 
-def _why(hunk: "Hunk") -> str:
+def _why(hunk: Hunk) -> str:
     return ". ".join(hunk.reasons)
 
 
-def _heading(review: "Review", hunks: Sequence["Hunk"]) -> str:
+def _heading(review: Review, hunks: Sequence[Hunk]) -> str:
     return "Read first" + f" ({len(hunks)} of {len(review.hunks):,})" * (hunks != review.hunks)
 
 
-def _title(review: "Review", rank: int) -> str:
+def _title(review: Review, rank: int) -> str:
     return f"Hunk {rank} of {len(review.hunks):,} to read"
 
 
-def _terminal(review: "Review", hunks: Sequence["Hunk"]) -> str:
+def _terminal(review: Review, hunks: Sequence[Hunk]) -> str:
     places = terminal.facts(
         (f"{rank}.", terminal.lines([" in ".join(_place(hunk)), _why(hunk)]))
         for rank, hunk in enumerate(hunks, 1)
@@ -112,7 +112,7 @@ def _terminal(review: "Review", hunks: Sequence["Hunk"]) -> str:
     )
 
 
-def _markdown(review: "Review", hunks: Sequence["Hunk"]) -> str:
+def _markdown(review: Review, hunks: Sequence[Hunk]) -> str:
     places = (
         f"{rank}. {' in '.join(map(code_span, _place(hunk)))}: {inert(_why(hunk))}"
         for rank, hunk in enumerate(hunks, 1)
@@ -129,7 +129,7 @@ def _markdown(review: "Review", hunks: Sequence["Hunk"]) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _records(review: "Review", hunks: Sequence["Hunk"]) -> list[dict[str, Any]]:
+def _records(review: Review, hunks: Sequence[Hunk]) -> list[dict[str, Any]]:
     """A change with no hunk still gets a row."""
     whole = {"probability": review.probability, "percentile": review.percentile}
     whole_gate = whole | {"gate": review.gate and review.gate.status}
@@ -137,11 +137,11 @@ def _records(review: "Review", hunks: Sequence["Hunk"]) -> list[dict[str, Any]]:
     return [whole_gate | place for place in list(map(asdict, hunks)) or [dict.fromkeys(columns)]]
 
 
-def _level(review: "Review") -> Literal["note", "warning"]:
+def _level(review: Review) -> Literal["note", "warning"]:
     return "warning" if review.gate and review.gate.status != "passed" else "note"
 
 
-def _sarif(review: "Review", hunks: Sequence["Hunk"]) -> str:
+def _sarif(review: Review, hunks: Sequence[Hunk]) -> str:
     findings = (
         Finding(
             _RULE,
@@ -154,7 +154,7 @@ def _sarif(review: "Review", hunks: Sequence["Hunk"]) -> str:
     return as_sarif([_RULE], findings, whole)
 
 
-def _annotations(review: "Review", hunks: Sequence["Hunk"]) -> Iterator[str]:
+def _annotations(review: Review, hunks: Sequence[Hunk]) -> Iterator[str]:
     """GitHub's workflow commands."""
 
     def command(kind: str, message: str, **properties: object) -> str:

@@ -41,7 +41,7 @@ class _BorderSampler(BaseOverSampler):
         X = X.astype(np.float64)
         is_category = category_mask(self.categorical_features, X.shape[1])
         column, level = one_hot_layout(np.where(is_category, X.max(axis=0) + 1, 0).astype(np.int32))
-        k = min(self.k_neighbors, np.unique(y, return_counts=True)[1].min() - 1)
+        k = min(self.k_neighbors, int(np.unique(y, return_counts=True)[1].min()) - 1)
         spelt, labels = self._sample_border(spell_out(X, column, level), y, k) if k else (X, y)
         if len(labels) == len(y):
             return SMOTE(**self.get_params()).fit_resample(X, y)
@@ -76,5 +76,5 @@ class ADASYN(_BorderSampler):
         )
         try:
             return sampler.fit_resample(X, y)
-        except (RuntimeError, ValueError):  # no row has majority neighbours, or shares round to 0
+        except RuntimeError, ValueError:  # no row has majority neighbours, or shares round to 0
             return X, y

@@ -121,7 +121,9 @@ def sample_quality(
         n_train=len(tables[0]),
         n_synthetic=len(tables[1]),
         n_held_out=len(tables[2]),
-        column_distances=tuple(map(Measure, *(column.tolist() for column in distances))),
+        column_distances=tuple(
+            map(Measure, *(column.tolist() for column in distances), strict=True)
+        ),
         distance=Measure(*(float(column.mean()) for column in distances)),
         correlation_error=Measure(
             *(

@@ -127,7 +127,7 @@ def _as_url(location: str | None) -> sa.URL:
     if is_url and scheme in ("postgres", "postgresql", "postgresql+psycopg"):
         try:
             return sa.make_url(location).set(drivername="postgresql+psycopg")
-        except (sa.exc.ArgumentError, ValueError):
+        except sa.exc.ArgumentError, ValueError:
             pass
     elif not is_url or location.startswith("sqlite:///"):
         file = expand_home(location.removeprefix("sqlite:///")).absolute()

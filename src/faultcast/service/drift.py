@@ -130,7 +130,7 @@ class DriftWatch:
         self._waiting: dict[Served, list[Floats]] = defaultdict(list)
         self._drifting: set[str] = set()
 
-    def observe(self, served: "Served", X: Floats) -> None:
+    def observe(self, served: Served, X: Floats) -> None:
         """Cheap enough for every request: the counting waits for `flush`."""
         if len(X) > WINDOW:
             X = X[np.random.default_rng(0).choice(len(X), WINDOW, replace=False)]
@@ -150,12 +150,12 @@ class DriftWatch:
                     logging.getLogger("faultcast").warning("%s: %s", name, report.summary)
                 (self._drifting.add if report.drifted else self._drifting.discard)(name)
 
-    def report(self, served: "Served") -> Drift:
+    def report(self, served: Served) -> Drift:
         self.flush()
         row = self._database.row(sa.select(drift.c.counts).filter_by(**_key(served)))
         return served.bins.judge(None if row is None else np.array(row["counts"]))
 
-    def _add(self, served: "Served", counts: Floats) -> Floats:
+    def _add(self, served: Served, counts: Floats) -> Floats:
         key = _key(served)
         with self._database.exclusively() as connection:
             if (stored := connection.scalar(sa.select(drift.c.counts).filter_by(**key))) is None:
@@ -167,5 +167,5 @@ class DriftWatch:
         return counts
 
 
-def _key(served: "Served") -> dict[str, str]:
+def _key(served: Served) -> dict[str, str]:
     return {"name": served.version.name, "sha256": served.version.sha256}

@@ -159,7 +159,7 @@ async def _check_csrf(request: Request) -> None:
         try:
             async with request.form(max_fields=MOST_FIELDS) as form:
                 sent = str(form.get("csrf"))
-        except (HTTPException, ValueError):
+        except HTTPException, ValueError:
             sent = ""
     if not hmac.compare_digest(sent.encode(errors="replace"), request.state.csrf.encode()):
         raise ForbiddenError(_CROSS_SITE)

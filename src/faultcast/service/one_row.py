@@ -64,7 +64,7 @@ class OneRow:
             return None
         if (layout := _layout(tuple(row), roles.features, roles.label, roles.size)) is None:
             return None
-        cells = list(map(_number, map(row.get, layout.features), self._codes))
+        cells = list(map(_number, map(row.get, layout.features), self._codes, strict=True))
         if None in cells:
             return None
         id = lines = actual = None

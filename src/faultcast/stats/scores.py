@@ -45,14 +45,14 @@ class Outcome:
     fold: NDArray[np.intp] | None = None
 
     @cached_property
-    def parts(self) -> list[tuple[Any, "Outcome"]]:
+    def parts(self) -> list[tuple[Any, Outcome]]:
         """The rows of each fold, and their outcome alone."""
         if self.fold is None:
             return [(slice(None), self)]
         folds = (np.flatnonzero(self.fold == fold) for fold in np.unique(self.fold))
         return [(rows, self._take(rows)) for rows in folds]
 
-    def _take(self, rows: NDArray[np.intp]) -> "Outcome":
+    def _take(self, rows: NDArray[np.intp]) -> Outcome:
         lines = None if self.lines is None else self.lines[rows]
         return Outcome(self.defective[rows], self.probability[rows], self.flagged[rows], lines)
 
@@ -105,11 +105,11 @@ class Outcome:
         return np.column_stack(cells).astype(float)
 
     @cached_property
-    def _by_risk(self) -> "_Order":
+    def _by_risk(self) -> _Order:
         return _Order(self.probability, self.defective, np.ones(len(self.defective)))
 
     @cached_property
-    def _by_risk_per_line(self) -> "_Order":
+    def _by_risk_per_line(self) -> _Order:
         cost = np.ones(len(self.defective)) if self.lines is None else reading_cost(self.lines)
         return _Order(self.probability / cost, cost, self.defective)
 
@@ -155,7 +155,7 @@ class Outcome:
 
         return self._mean_curve(precision)
 
-    def _mean_curve(self, curve: Callable[["Outcome", Floats], Floats]) -> Floats:
+    def _mean_curve(self, curve: Callable[[Outcome, Floats], Floats]) -> Floats:
         parts = [part for _, part in self.parts if part.defective.any()]
         sizes = [len(part.defective) for part in parts]
         curves = [curve(part, np.ones((1, n))) for part, n in zip(parts, sizes, strict=True)]

@@ -5,7 +5,7 @@ hands out its non-parametric groups in the order of the means; here each method 
 """
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from faultcast.errors import DataError
 from faultcast.stats.effects import as_sample, cliffs_band, cliffs_delta, cohens_d
 from faultcast.stats.scores import Floats
 
-Scores: TypeAlias = pd.DataFrame | Mapping[Any, ArrayLike]
+type Scores = pd.DataFrame | Mapping[Any, ArrayLike]
 NEGLIGIBLE_D = 0.2
 
 

@@ -27,7 +27,7 @@ class ClusterError(FaultcastError):
 
 def run_on_cluster(
     work: Iterator[Work], store: Store, address: str, expected: dict[str, str]
-) -> Generator[int, None, None]:
+) -> Generator[int]:
     """Run jobs on workers that have the ``expected`` versions, yielding counts of finished fits."""
     dask = import_extra("distributed", extra="dask", feature="--scheduler")
     try:

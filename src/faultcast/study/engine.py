@@ -117,9 +117,7 @@ class Study:
                 pass
         return self.stored()
 
-    def steps(
-        self, n_jobs: int | None = -1, scheduler: str | None = None
-    ) -> Generator[int, None, None]:
+    def steps(self, n_jobs: int | None = -1, scheduler: str | None = None) -> Generator[int]:
         """As `run`, yielding the number of fits left as they finish. Closing it stops the work."""
         n_workers = count_threads(n_jobs)
         total, left = self.count()

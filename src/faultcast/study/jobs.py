@@ -29,7 +29,7 @@ class Cargo(NamedTuple):
     lines: Floats | None
 
     @classmethod
-    def of(cls, table: Table) -> "Cargo":
+    def of(cls, table: Table) -> Cargo:
         return cls(Examples.of(table), table.lines)
 
 
@@ -50,7 +50,7 @@ class Job:
             try:
                 with progress.reporting_to(_SILENT), warnings.catch_warnings(action="ignore"):
                     result = self._fit(key, replace(recipe, seed=self.seed), cargo, samples)
-            except (MissingExtraError, SettingsError):  # these would fail on every split
+            except MissingExtraError, SettingsError:  # these would fail on every split
                 raise
             except Exception as error:
                 kind = "" if isinstance(error, FaultcastError) else f"{type(error).__name__}: "

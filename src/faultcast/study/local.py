@@ -21,7 +21,7 @@ from faultcast.study.store import Result, Store
 DIED = "Its process died, perhaps for lack of memory."
 
 
-def run_here(work: Iterator[Work], store: Store) -> Generator[int, None, None]:
+def run_here(work: Iterator[Work], store: Store) -> Generator[int]:
     """Run jobs in this process, yielding the number of fits as they finish."""
     pack = lru_cache(1)(Cargo.of)
     for table, job in work:
@@ -30,9 +30,7 @@ def run_here(work: Iterator[Work], store: Store) -> Generator[int, None, None]:
             yield 1
 
 
-def run_in_processes(
-    work: Iterator[Work], store: Store, n_workers: int
-) -> Generator[int, None, None]:
+def run_in_processes(work: Iterator[Work], store: Store, n_workers: int) -> Generator[int]:
     """As `run_here`, in workers that store their own results and outlive each other's crashes."""
     with tempfile.TemporaryDirectory(prefix="faultcast-") as folder:
         jobs = _shipped(work, Path(folder))
@@ -59,7 +57,7 @@ def _in_parallel(
     store: Store,
     n_workers: int,
     started: dict[int, tuple[Path, Job]],
-) -> Generator[int, None, None]:
+) -> Generator[int]:
     """Jobs are in ``started`` from when they are handed out until they finish."""
 
     def calls() -> Iterator[object]:

@@ -178,11 +178,11 @@ class Column:
             for held in ("cells", "text", "numbers"):
                 vars(column).pop(held, None)
 
-    def take(self, rows: NDArray[np.intp]) -> "Column":
+    def take(self, rows: NDArray[np.intp]) -> Column:
         return Column(self.name, self.cells.take(rows), self.decimal)
 
     @property
-    def parts(self) -> Sequence["Column"]:
+    def parts(self) -> Sequence[Column]:
         """The column as each of its files holds it."""
         return [self]
 

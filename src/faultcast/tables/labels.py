@@ -29,7 +29,7 @@ class Label:
     known: NDArray[np.bool_]
     is_count: bool = False
 
-    def agrees_with(self, other: "Label") -> bool:
+    def agrees_with(self, other: Label) -> bool:
         return bool((self.defective == other.defective)[self.known & other.known].all())
 
 

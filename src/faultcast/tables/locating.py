@@ -1,6 +1,5 @@
 """Which file a table's name stands for. Sending it to a server takes no more than this."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +17,9 @@ class Located(NamedTuple):
 def locate(source: str) -> Located:
     """A file, a workbook's sheet as in ``book.xlsx#Sheet``, or a data set of the catalogue."""
     file, _, sheet = source.rpartition("#")
-    if os.path.exists(path := expand_home(source)):  # noqa: PTH110 (Path's raises on a long name)
+    if (path := expand_home(source)).exists():
         return Located(path.name, path)
-    if os.path.isfile(book := expand_home(file)):  # noqa: PTH113
+    if (book := expand_home(file)).is_file():
         return Located(book.name, book, sheet)
     if dataset := catalogue.find(source):
         return Located(dataset.name, dataset.fetch())
@@ -29,6 +28,6 @@ def locate(source: str) -> Located:
 
 def _nearest(source: str) -> str:
     folder = Path(source).parent
-    files = [str(path) for path in folder.glob("*.*")] if os.path.isdir(folder) else []  # noqa: PTH112
+    files = [str(path) for path in folder.glob("*.*")] if folder.is_dir() else []
     hint = did_you_mean(source, [*files, *catalogue.names()])
     return hint if hint.endswith("?") else "Check the path, or see 'faultcast datasets'."

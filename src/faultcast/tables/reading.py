@@ -15,7 +15,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -35,7 +35,7 @@ class TableFile(NamedTuple):
     sheet: str | None = None
 
 
-Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | TableFile
+type Source = str | os.PathLike[str] | pd.DataFrame | TableFile
 
 _UNPACKERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"\x1f\x8b": gzip.open,

@@ -60,7 +60,7 @@ class Sheet:
             return [column.name]
         return [name for name in self.columns if fnmatchcase(name.casefold(), text.casefold())]
 
-    def without(self, columns: Container[Column | None]) -> "Sheet":
+    def without(self, columns: Container[Column | None]) -> Sheet:
         """The other columns, with the same list of notes."""
         kept = {name: column for name, column in self.columns.items() if column not in columns}
         return Sheet(self.name, kept, self.notes)

@@ -72,7 +72,9 @@ class Scaling:
             )
         varies = span > 0
         span[~varies] = 1
-        return cls(unit, low, span, unit_scale(X, unit, low, span).mean(axis=0), 2.0 * varies)
+        return cls(
+            unit, low, span, unit_scale(X, unit, low, span).mean(axis=0), np.where(varies, 2.0, 0.0)
+        )
 
     def inputs(self, X: Floats) -> Floats:
         return self.gain * (unit_scale(X, self.unit, self.low, self.span) - self.centre)

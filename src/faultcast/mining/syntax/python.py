@@ -22,7 +22,7 @@ def python_code(text: bytes) -> list[object] | None:
             if isinstance(body := getattr(node, "body", None), list):
                 body[:] = [statement for statement in body if not _is_docstring(statement)]
         return [ast.dump(tree), *_DIRECTIVE.findall(text)]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return None
 
 

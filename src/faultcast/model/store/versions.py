@@ -139,7 +139,7 @@ class ModelStore:
             )
         return content
 
-    def load(self, version: Version | str) -> "Model":
+    def load(self, version: Version | str) -> Model:
         from faultcast.model.storage import model_from_bytes
 
         found = self.find(version) if isinstance(version, str) else version

@@ -46,7 +46,7 @@ class Backtest(NamedTuple):
     defective: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, prior: Prior, examples: Examples, today: float) -> "Backtest":
+    def of(cls, prior: Prior, examples: Examples, today: float) -> Backtest:
         settled = examples.settled_by(today)
         last_year = int(np.sum(settled.day > settled.day[-1:] - YEAR))
         tested = settled[-max(last_year, _FEWEST_CHANGES) :]

@@ -20,12 +20,12 @@ class Sample(NamedTuple):
     place_fixes: Floats
 
     @classmethod
-    def of(cls, period: Period) -> "Sample":
+    def of(cls, period: Period) -> Sample:
         return cls(period.day, period.features, period.file_fixes.clip(max=1), period.place_fixes)
 
     @property
     def tells_files_apart(self) -> bool:
-        return 0 < self.fixed.sum() < len(self.fixed)
+        return bool(0 < self.fixed.sum() < len(self.fixed))
 
     def file_group(self, weight: float = 1.0) -> Group:
         return Group(file_inputs(self.features), self.fixed, np.zeros(len(self.fixed)), weight)

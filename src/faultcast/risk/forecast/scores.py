@@ -44,7 +44,7 @@ class Score:
         return [self.intercept, {name: list(term) for name, term in self.terms.items()}]
 
     @classmethod
-    def from_json(cls, stored: Sequence) -> "Score":
+    def from_json(cls, stored: Sequence) -> Score:
         return cls({name: Term(*term) for name, term in stored[1].items()}, stored[0])
 
 

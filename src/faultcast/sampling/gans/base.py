@@ -44,7 +44,7 @@ class Prepared:
 class _Stage:
     """What a run has learned so far. Classes are positions among the sorted labels."""
 
-    sources: dict[int, tuple["Generator", Encoding, Domain]]
+    sources: dict[int, tuple[Generator, Encoding, Domain]]
     columns: Columns
     minority: int
     wanted: list[int]
@@ -223,7 +223,7 @@ class AdversarialSampler(BaseOverSampler):
                 f"from {self._name}. Call this sampler's own prepare."
             )
 
-    def _start(self, prepared: Prepared, label: int, seed: int) -> "Run":
+    def _start(self, prepared: Prepared, label: int, seed: int) -> Run:
         training = import_extra("faultcast.sampling.gans.training", extra="gan", feature=self._name)
         studied = self._studied(prepared.labels, label)
         rows, rng = prepared.rows[studied], np.random.default_rng([seed, label, 0])

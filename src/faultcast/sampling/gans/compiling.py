@@ -80,7 +80,7 @@ def _compiled(
                     jax.tree.structure(returns),
                     execution_devices=[device],
                 )
-            except (OSError, zlib.error, jax.errors.JaxRuntimeError):  # absent or damaged
+            except OSError, zlib.error, jax.errors.JaxRuntimeError:  # absent or damaged
                 progress.note(f"Compiling the GAN's {function.__name__} step for this shape, once.")
                 jitted = jax.jit(functools.partial(function, game), donate_argnums=(0,) * donate)
                 options = CPU_OPTIONS if device.platform == "cpu" else None

@@ -5,6 +5,8 @@ numeric column, if the encoding is mode-specific, and one for each categorical c
 columns are left out.
 """
 
+from itertools import pairwise, starmap
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,7 +36,7 @@ class Encoding:
 
         sizes = [len(mixture.means) for mixture in self.mixtures] + category_sizes
         edges = np.cumsum([len(self.numeric), *sizes]).tolist()
-        self.blocks = list(map(slice, edges, edges[1:]))
+        self.blocks = list(starmap(slice, pairwise(edges)))
         self.category_blocks = self.blocks[len(self.mixtures) :]
         self.width: int = edges[-1]
         _check_width(self.width)

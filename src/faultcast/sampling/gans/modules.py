@@ -80,9 +80,7 @@ class Domain:
     categories: dict[int, Floats]
 
     @classmethod
-    def of(
-        cls, rows: Floats, members: NDArray[np.bool_], categorical: NDArray[np.bool_]
-    ) -> "Domain":
+    def of(cls, rows: Floats, members: NDArray[np.bool_], categorical: NDArray[np.bool_]) -> Domain:
         own = rows[members]
         return cls(
             low=own.min(axis=0),

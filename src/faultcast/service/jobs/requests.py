@@ -87,7 +87,7 @@ class CompareRequest(_Request):
     ranking: Literal["parametric", "non-parametric"] = "parametric"
     pooled: bool = False
 
-    def chosen_protocol(self) -> "Protocol | None":
+    def chosen_protocol(self) -> Protocol | None:
         from faultcast.study.protocols import PROTOCOLS
 
         shape = self.model_dump(include={"folds", "test_share"}, exclude_none=True)

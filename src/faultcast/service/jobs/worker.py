@@ -49,7 +49,7 @@ def main(id: str) -> NoReturn:
             queue.beat(database, id)
             if (beats := beats + 1) > 2:  # after an outage, the others need time to beat again
                 _adopt_orphans(database)
-        except (UnavailableError, sa.exc.OperationalError):
+        except UnavailableError, sa.exc.OperationalError:
             beats = 0
         time.sleep(queue.LEASE_SECONDS / 5)
 

@@ -1,7 +1,7 @@
 """Reading what a browser sends, and leading it on."""
 
 from collections.abc import AsyncIterator, Iterable, Mapping
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from fastapi import Depends, Request, Response
 from fastapi.responses import RedirectResponse
@@ -12,8 +12,6 @@ from faultcast.errors import DataError, SettingsError
 from faultcast.service.answers import in_words, received
 from faultcast.service.gate import MOST_FIELDS
 from faultcast.tables import TableFile
-
-T = TypeVar("T")
 
 
 class Fields:
@@ -59,7 +57,7 @@ Form = Annotated[Fields, Depends(_fields)]
 NO_FIELDS = Fields()
 
 
-def checked(shape: type[T], values: Any) -> T:
+def checked[T](shape: type[T], values: Any) -> T:
     """``values`` as the API would take them."""
     try:
         return TypeAdapter(shape).validate_python(values)
