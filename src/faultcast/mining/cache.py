@@ -18,7 +18,7 @@ from faultcast._version import __version__
 from faultcast.files import cache_folder, write_atomically
 from faultcast.mining.leftovers import sweep
 
-FORMAT = 4  # raise it when the same commits would be read or learned from differently
+FORMAT = 5  # raise it when the same commits would be read or learned from differently
 
 
 class Cache:

@@ -90,6 +90,12 @@ def compare(hunk: Hunk, old: Lines, new: Lines) -> Edit:
     return Edit(old_start, new_start, old, new, kept, erased, written)
 
 
+def untouched(hunk: Hunk, old: Lines, new: Lines) -> Edit:
+    """The same lines, read again from another state."""
+    kept = {position: position for position in range(len(new.code))}
+    return Edit(hunk.old_start, hunk.new_start, old, new, kept, [], [])
+
+
 def _common_lines(old: Lines, new: Lines) -> dict[int, int]:
     before, after = (
         [code or b"\0" + bare for code, bare in zip(side.code, side.bare, strict=True)]
@@ -155,7 +161,7 @@ def _runs(
 
 
 def count(edits: Sequence[Edit]) -> Counts:
-    """Sum up one file's edits."""
+    """Sum up what one file's edits do to its logic."""
     written = [edit.new.spaced[i] for edit in edits for i in edit.written + edit.shifted[:1]]
     erased = [edit.old.spaced[i] for edit in edits for i in edit.erased]
     new_text, old_text = (
@@ -164,8 +170,6 @@ def count(edits: Sequence[Edit]) -> Counts:
     )
     new_words, old_words = (text.translate(_ONLY_WORDS).split() for text in (new_text, old_text))
     return Counts(
-        added=sum(len(edit.new.code) for edit in edits),
-        removed=sum(len(edit.old.code) for edit in edits),
         written=len(written),
         erased=len(erased),
         moved=sum(len(edit.moved) for edit in edits),

@@ -16,6 +16,12 @@ _SPACES = b" \t\r\f\v"
 _BOM = b"\xef\xbb\xbf"
 _KEEP_SPACES = bytes.maketrans(b" \t", b"\1\2")
 _STRINGS = rb""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.){0,200}+'"""
+# JavaScript's, which may hold any quotation mark. A slash that could divide opens none.
+_REGEX = (
+    rb"/(?<![\w)\]<]/)(?![\s/*>])"
+    rb"(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}+\]){1,200}+/(?![/*])"
+)
+_JAVASCRIPT = {"JavaScript", "TypeScript", "TSX", "Astro", "Svelte", "Vue"}
 
 
 class Lines(NamedTuple):
@@ -52,7 +58,10 @@ class Lexer:
     def __init__(self, language: Language) -> None:
         self.indented = language.indented
         comments = {start.encode(): end.encode() for start, end in language.block_comments}
-        quotes = [b'"""', b"'''"] if self.indented else [b'"""', b"`"]
+        is_script, is_go = language.name in _JAVASCRIPT, language.name == "Go"
+        quotes = [b"`"] if is_script or is_go else [b'"""', *[b"'''"] * self.indented]
+        within = b"." if is_go else rb"\\.|."  # a raw string has no escapes
+        self._line_comments = tuple(start.encode() for start in language.line_comments)
         self._closers = comments | {quote: quote for quote in quotes}
         self._quotes, self._starts = tuple(quotes), tuple(self._closers)
         # A state is the text which, put before a hunk, opens what was open above it.
@@ -61,8 +70,9 @@ class Lexer:
             b"|".join(
                 [
                     *(_block_comment(start, end) for start, end in comments.items()),
-                    *(rb"%b(?s:\\.|.)*?(?:%b|\Z)" % (quote, quote) for quote in quotes),
-                    *(_line_comment(start.encode()) for start in language.line_comments),
+                    *(rb"%b(?s:%b)*?(?:%b|\Z)" % (quote, within, quote) for quote in quotes),
+                    *map(_line_comment, self._line_comments),
+                    *[_REGEX] * is_script,
                     _STRINGS,
                 ]
             )
@@ -85,11 +95,14 @@ class Lexer:
         bare = text.translate(None, _SPACES).split(b"\n")
         return Lines(bare[1:], spaced.split(b"\n")[1:], code[1:], states[1:])
 
+    def is_comment(self, state: int) -> bool:
+        return state > CONTINUED and not self._openers[state % len(self._openers)].startswith(b"=")
+
     def _blank_out(self, found: re.Match[bytes], spans: list[tuple[int, int, int]]) -> bytes:
         """Drop a comment or shield a string, and note the lines that end inside it."""
         token = found[0]
         if not token.startswith(self._starts):
-            return token.translate(_KEEP_SPACES) if token[0] in b"\"'" else b""
+            return b"" if token.startswith(self._line_comments) else token.translate(_KEEP_SPACES)
         opener = next(filter(token.startswith, self._starts))
         closer, breaks = self._closers[opener], token.count(b"\n")
         is_open = len(token) < len(opener + closer) or not token.endswith(closer)

@@ -49,6 +49,11 @@ class FileChange(NamedTuple):
     blob: str
     patch: bytes | None
 
+    def numstat(self) -> tuple[int, int]:
+        """How many lines git shows as added, and as removed."""
+        hunks = (self.patch or b"").partition(b"\n@@ -")[2]
+        return hunks.count(b"\n+"), hunks.count(b"\n-")
+
     def hunks(self) -> Iterator[Hunk]:
         for text in (self.patch or b"").replace(_NO_NEWLINE, b"").split(b"\n@@ -")[1:]:
             if not (header := _HUNK.match(text)):

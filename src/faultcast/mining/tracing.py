@@ -60,7 +60,10 @@ class Tracer:
             read = [self._read(*pair) for pair in zip(changes, bases, strict=True)]
             edits.find_moves(list(chain.from_iterable(read)))
             for change, base, its_edits in zip(changes, bases, read, strict=True):
-                counts = edits.count(its_edits) if its_edits else Counts()
+                counts = Counts()
+                if its_edits:  # they also hold lines around those that git showed
+                    added, removed = change.numstat()
+                    counts = edits.count(its_edits)._replace(added=added, removed=removed)
                 self._record(change, base, its_edits, counts)
 
         self._ids.append(commit.id)
@@ -119,10 +122,13 @@ class Tracer:
             old_state = self._lineage.state(id_at(ids, hunk.old_start - 1))
             new_state = old_state if carried is None else carried
             old, new = lexer.read(hunk.old_text, old_state), lexer.read(hunk.new_text, new_state)
-            edit = edits.compare(hunk, old, new)
+            # Only a comment changes lines that git did not show. A string may have been misread.
+            is_commented = lexer.is_comment(old_state) or lexer.is_comment(new_state)
+            is_untouched = hunk.old_text == hunk.new_text and not is_commented
+            edit = (edits.untouched if is_untouched else edits.compare)(hunk, old, new)
             old_end, new_end = hunk.old_start + len(old.code), hunk.new_start + len(new.code)
             edit.old_ids = [id_at(ids, at) for at in range(hunk.old_start - 1, old_end + 1)]
-            if lexer.indented:
+            if lexer.indented and not is_untouched:
                 edits.find_shifts(edit, new_state)
             yield edit
 
