@@ -10,7 +10,8 @@ from faultcast.forms.trees import LEAF, Indices
 from faultcast.jit import kernel
 
 NODE = np.dtype([("threshold", "f8"), ("feature", "u4"), ("child", "u4")])
-BLOCK = 1024  # rows that stay in the processor's cache while every tree visits them
+BLOCK = 256  # rows that stay in the processor's cache while every tree visits them
+LEVELS = 4  # taken before looking for the rows that have reached a leaf
 
 
 def pack(feature: Indices, number: Floats, child: Indices) -> NDArray[Any]:
@@ -27,28 +28,32 @@ def pack(feature: Indices, number: Floats, child: Indices) -> NDArray[Any]:
 def sum_leaves(nodes: NDArray[Any], values: Floats, roots: Indices, X: Floats) -> Floats:
     """Sum the leaf values that complete rows reach."""
     total = np.zeros(len(X))
-    at = np.empty(BLOCK, np.uint32)
-    moving = np.empty(BLOCK, np.uint32)
+    reached = np.empty(BLOCK, np.uint32)  # by row
+    moving, at = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)  # rows, and their nodes
     for start in range(0, len(X), BLOCK):
         rows = X[start : start + BLOCK]
         for root in roots:
             for row in range(len(rows)):
-                at[row] = root
-                moving[row] = row
-            # One level for all rows at a time: the steps are independent, so they overlap.
+                moving[row], at[row] = row, root
             n_moving = np.uint64(len(rows))
             while n_moving:
+                # One level for all rows at a time: the steps are independent, so they overlap.
+                for _ in range(LEVELS):
+                    for i in range(n_moving):
+                        node = nodes[at[i]]
+                        is_right = rows[moving[i], node["feature"]] > node["threshold"]
+                        at[i] = node["child"] + np.uint32(is_right)
+                # Dropping the rows that have arrived is a chain of steps, so it is kept apart.
+                for i in range(n_moving):
+                    reached[moving[i]] = at[i]
                 kept = np.uint64(0)
                 for i in range(n_moving):
-                    row = moving[i]
-                    node = nodes[at[row]]
-                    step = node["child"] + np.uint32(rows[row, node["feature"]] > node["threshold"])
-                    moving[kept] = row
-                    kept += np.uint64(step != at[row])
-                    at[row] = step
+                    place = at[i]
+                    moving[kept], at[kept] = moving[i], place
+                    kept += np.uint64(nodes[place]["child"] != place)
                 n_moving = kept
             for row in range(len(rows)):
-                total[start + row] += values[at[row]]
+                total[start + row] += values[reached[row]]
     return total
 
 
