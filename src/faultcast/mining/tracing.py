@@ -123,8 +123,9 @@ class Tracer:
             new_state = old_state if carried is None else carried
             old, new = lexer.read(hunk.old_text, old_state), lexer.read(hunk.new_text, new_state)
             # Only a comment changes lines that git did not show. A string may have been misread.
-            is_commented = lexer.is_comment(old_state) or lexer.is_comment(new_state)
-            is_untouched = hunk.old_text == hunk.new_text and not is_commented
+            is_untouched = hunk.old_text == hunk.new_text and not (
+                lexer.is_comment(old_state) or lexer.is_comment(new_state)
+            )
             edit = (edits.untouched if is_untouched else edits.compare)(hunk, old, new)
             old_end, new_end = hunk.old_start + len(old.code), hunk.new_start + len(new.code)
             edit.old_ids = [id_at(ids, at) for at in range(hunk.old_start - 1, old_end + 1)]
