@@ -137,7 +137,7 @@ def _name(source: Any, place: int) -> str:
     if isinstance(source, Table | pd.DataFrame) or not isinstance(source, str | os.PathLike):
         return f"table{place}"
     path = Path(source)
-    if not Path(path).exists() and (known := catalogue.find(str(path))):
+    if not path.exists() and (known := catalogue.find(str(path))):
         return known.name
     # In ant/1.7.csv, the folder names the project.
     return path.name if release_of(path.name).project else str(Path(*path.parts[-2:]))
